@@ -1,0 +1,5 @@
+add_executable(lattices_core lattices_core.cpp)
+target_link_libraries(lattices_core PRIVATE sawtree::sawtree)
+
+add_executable(lattices_baseline lattices_baseline.cpp)
+target_compile_features(lattices_baseline PRIVATE cxx_std_20)

@@ -1,0 +1,28 @@
+// The lattice calls through the C++ interface: `bound LATTICE TREE MEMORY THREADS` or
+// `walks LATTICE saw LENGTH THREADS`. Prints the result and the seconds that it took.
+#include <chrono>
+#include <cstdio>
+#include <string>
+
+#include "sawtree/lattice/finite_memory.hpp"
+#include "sawtree/lattice/walk_counts.hpp"
+
+int main(int count, char** arguments) {
+    using namespace sawtree;
+    if (count != 6) return 2;
+    const Lattice lattice(arguments[2]);
+    const bool weitz = std::string(arguments[3]) == "weitz";
+    const unsigned size = std::stoi(arguments[4]);
+    Control control;
+    control.threads = std::stoi(arguments[5]);
+
+    const auto start = std::chrono::steady_clock::now();
+    if (std::string(arguments[1]) == "walks") {
+        std::printf("%s", std::to_string(count_walks(lattice, size, control).back()).c_str());
+    } else {
+        const auto tree = weitz ? WalkTree::weitz(lattice) : WalkTree::saw(lattice);
+        std::printf("%.9f", finite_memory_bound(tree, size, control).upper);
+    }
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    std::printf(" %f\n", elapsed.count());
+}

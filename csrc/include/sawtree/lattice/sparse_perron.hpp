@@ -1,0 +1,28 @@
+// Power iteration, and its proof, for a matrix with any non-negative real entries.
+#pragma once
+
+#include <cstdint>
+
+#include "sawtree/support/job.hpp"
+
+namespace sawtree {
+
+// A square matrix in compressed rows. Entries are finite and not negative; repeated ones add up.
+struct SparseMatrix {
+    std::size_t size;
+    const std::int64_t* row_starts;
+    const std::int64_t* columns;
+    const double* entries;
+};
+
+// Moves the positive vector `x` towards the Perron vector of an irreducible matrix, periodic or
+// not. Ends after `sweeps`, or once the ratios (Mx)_i / x_i agree to the relative `tolerance`.
+void iterate_perron(const SparseMatrix& matrix, double* x, std::size_t sweeps, double tolerance,
+                    const Control& control = {});
+
+// Writes each (Mx)_i / x_i, rounded up. For any positive `x`, the largest of them is at least the
+// spectral radius (Collatz and Wielandt). Throws `std::invalid_argument` if `x` is not positive.
+void prove_ratios(const SparseMatrix& matrix, const double* x, double* ratios,
+                  const Control& control = {});
+
+}  // namespace sawtree

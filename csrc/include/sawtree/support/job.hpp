@@ -1,0 +1,73 @@
+// Threads, progress and cancellation. All three belong to one call: there is no global state.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+#include <thread>
+
+namespace sawtree {
+
+struct Progress {
+    const char* stage;  // a string literal
+    double fraction;    // of the whole call, estimated; never decreases
+};
+
+// What the caller decides about a call. None of it changes a bit of the result.
+struct Control {
+    unsigned threads = 1;
+
+    // Runs on the calling thread when a stage begins and about every 50 ms. Returning false ends
+    // the call with `Stopped`.
+    std::function<bool(const Progress&)> monitor;
+
+    // Whether to use AVX2 and BMI2 on a processor that has them.
+    bool cpu_extensions = true;
+};
+
+class Stopped : public std::runtime_error {
+  public:
+    Stopped() : std::runtime_error("the call was stopped") {}
+};
+
+// One running call. Workers may use `report` and `checkpoint`; the rest is for the calling thread.
+class Job {
+  public:
+    explicit Job(Control control);
+
+    const Control& control() const { return control_; }
+
+    // Begins a stage that ends when the fraction `until` of the call is done.
+    void begin_stage(const char* name, double until);
+
+    // Records how much of the current stage is done.
+    void report(double fraction_of_stage);
+
+    // Throws `Stopped` if the call should end. Long loops call it every few milliseconds.
+    void checkpoint();
+
+    // Calls `task(index, worker)` for each index below `count`, with `worker` below `threads`.
+    // A thread is started only for every `tasks_per_thread` tasks, and joined before returning, so
+    // calls are safe after `fork`. The first exception ends the loop and is thrown again here.
+    void parallel_for(std::size_t count, std::size_t tasks_per_thread,
+                      const std::function<void(std::size_t, unsigned)>& task);
+
+  private:
+    using Clock = std::chrono::steady_clock;
+
+    void consult_monitor();
+
+    Control control_;
+    std::thread::id caller_ = std::this_thread::get_id();
+    Clock::time_point next_consultation_ = Clock::now();
+    std::atomic<bool> stopped_ = false;
+
+    const char* stage_ = "starting";
+    double stage_begin_ = 0;
+    double stage_end_ = 0;
+    std::atomic<double> stage_done_ = 0;
+};
+
+}  // namespace sawtree

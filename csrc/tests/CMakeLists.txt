@@ -1,0 +1,6 @@
+foreach(name IN ITEMS bits finite_memory job perron walk_counts workspace)
+  add_executable(test_${name} ${name}.cpp)
+  target_include_directories(test_${name} PRIVATE ..)
+  target_link_libraries(test_${name} PRIVATE sawtree::sawtree)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()

@@ -1,0 +1,3 @@
+from sawtree.cli import main
+
+main()

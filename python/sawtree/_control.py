@@ -1,0 +1,102 @@
+"""The `threads=` and `progress=` arguments that every long call takes."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from sawtree import _machine
+from sawtree._arguments import whole_number
+
+# Jobs shorter than this, in seconds, show no bar.
+_BAR_DELAY = 1.0
+
+# More threads than any machine has cores only cost memory.
+_MOST_THREADS = 4096
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What a `progress=` callback receives. An exception from the callback stops the call."""
+
+    stage: str
+    """What the call is doing."""
+    fraction: float
+    """The estimated share of the work that is done, from 0 to 1."""
+    elapsed: float
+    """Seconds since the call began."""
+    remaining: float | None
+    """The estimated seconds left, or None while it is too early to say."""
+
+
+ProgressOption = bool | Callable[[Progress], object] | None
+
+# How the work tells of itself: the stage and the fraction done.
+Report = Callable[[str, float], None]
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is None:
+        return _machine.usable_cpus()
+    return min(whole_number("threads", threads, least=1), _MOST_THREADS)
+
+
+@contextmanager
+def reporting(progress: ProgressOption) -> Iterator[Report | None]:
+    """The function to which a call reports, or None if nobody is watching."""
+    if progress is None:
+        progress = _someone_is_watching()
+    if progress is False:
+        yield None
+        return
+    if progress is not True and not callable(progress):
+        raise TypeError(f"progress must be True, False, None or a function, not {progress!r}")
+
+    bar = _Bar()
+    callback = bar.show if progress is True else progress
+    start = time.monotonic()
+    done = 0.0
+
+    def report(stage: str, fraction: float) -> None:
+        nonlocal done
+        done = max(done, fraction)
+        elapsed = time.monotonic() - start
+        callback(Progress(stage, done, elapsed, elapsed * (1 - done) / done if done else None))
+
+    try:
+        yield report
+        report("done", 1.0)
+    finally:
+        bar.close()
+
+
+def _someone_is_watching() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class _Bar:
+    """A progress bar on stderr that appears once the job has lasted a while."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def show(self, progress: Progress) -> None:
+        if progress.elapsed < _BAR_DELAY:
+            return
+        from tqdm import tqdm
+
+        left = "?" if progress.remaining is None else tqdm.format_interval(progress.remaining)
+        times = f"{tqdm.format_interval(progress.elapsed)} gone, about {left} left"
+        if self._bar is None:
+            layout = "{desc:18} {percentage:3.0f}%|{bar}| {unit}"
+            self._bar = tqdm(
+                desc=progress.stage, total=1.0, unit=times, bar_format=layout, leave=False
+            )
+        self._bar.desc, self._bar.n, self._bar.unit = progress.stage, progress.fraction, times
+        self._bar.refresh()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

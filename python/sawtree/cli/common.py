@@ -1,0 +1,28 @@
+"""Options and output that the commands share."""
+
+import json
+from collections.abc import Sequence
+
+import click
+
+threads_option = click.option(
+    "--threads", type=int, help="Threads to use.  [default: the CPUs this process may use]"
+)
+progress_option = click.option(
+    "--progress/--no-progress",
+    default=None,
+    help="Show a progress bar after a second.  [default: in a terminal]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def print_json(result: object) -> None:
+    click.echo(json.dumps(result))
+
+
+def print_columns(rows: Sequence[Sequence[object]], align: str) -> None:
+    """Prints a table. `align` has "<" or ">" for each column."""
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell!s:{a}{w}}" for cell, a, w in zip(row, align, widths, strict=True))
+        click.echo("  ".join(cells).rstrip())

@@ -1,0 +1,1 @@
+"""Bounds on the growth of walk trees on lattices."""

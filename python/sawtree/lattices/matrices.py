@@ -1,0 +1,127 @@
+"""A user's branching matrix, checked, rounded up to floats and cut into irreducible blocks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A square matrix in compressed rows. Entries may repeat: adding them up would round."""
+
+    row_starts: Indices
+    columns: Indices
+    entries: Floats
+
+    @classmethod
+    def from_entries(cls, size: int, rows: Indices, columns: Indices, entries: Floats) -> "Matrix":
+        order = np.argsort(rows, kind="stable")
+        row_starts = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
+        return cls(row_starts, columns[order], entries[order])
+
+    @property
+    def size(self) -> int:
+        return len(self.row_starts) - 1
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Floats]:
+        return self.row_starts, self.columns, self.entries
+
+    def rows(self) -> Indices:
+        """The row of each entry."""
+        return np.repeat(np.arange(self.size), np.diff(self.row_starts))
+
+    def to_scipy(self) -> Any:
+        from scipy.sparse import csr_array
+
+        arrays = (self.entries, self.columns, self.row_starts)
+        matrix = csr_array(arrays, shape=(self.size, self.size), copy=True)
+        matrix.sum_duplicates()
+        return matrix
+
+    def block(self, begin: int, end: int) -> "Matrix":
+        """A diagonal block of a block-diagonal matrix."""
+        first, last = self.row_starts[begin], self.row_starts[end]
+        return Matrix(
+            self.row_starts[begin : end + 1] - first,
+            self.columns[first:last] - begin,
+            self.entries[first:last],
+        )
+
+    def rescaled(self, powers: Indices) -> "Matrix":
+        """D^-1 M D for D = 2^powers. That is exact, but for underflow, which is rounded up."""
+        with np.errstate(over="ignore", under="ignore"):
+            entries = np.ldexp(self.entries, powers[self.columns] - powers[self.rows()])
+        tiny = entries <= np.finfo(np.float64).smallest_normal
+        entries[tiny] = np.nextafter(entries[tiny], np.inf)
+        return Matrix(self.row_starts, self.columns, entries)
+
+
+def read_matrix(matrix: Any) -> Matrix:
+    """A SciPy sparse matrix, an array or nested lists, with no entry made smaller."""
+    from scipy import sparse
+
+    if not sparse.issparse(matrix):
+        # As objects, large integers and fractions in a list keep their exact values.
+        matrix = np.asarray(matrix, dtype=object if isinstance(matrix, list | tuple) else None)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"a branching matrix must be square, but the shape is {matrix.shape}")
+    if matrix.dtype.kind not in "biufO":
+        raise TypeError(f"a branching matrix must hold real numbers, not {matrix.dtype}")
+    if isinstance(matrix, np.ndarray):
+        rows, columns = np.nonzero(matrix != 0)
+        values = matrix[rows, columns]
+    else:
+        listed = matrix.tocoo()
+        rows, columns, values = listed.row, listed.col, listed.data
+
+    entries = _floats_up(values)
+    with np.errstate(invalid="ignore"):
+        wrong = np.flatnonzero(~np.isfinite(entries) | (values < 0))
+    if wrong.size:
+        at = wrong[0]
+        raise ValueError(
+            f"a branching matrix must be finite and not negative, "
+            f"but entry ({rows[at]}, {columns[at]}) is {values[at]}"
+        )
+    used = entries > 0
+    return Matrix.from_entries(
+        matrix.shape[0], rows[used].astype(np.int64), columns[used].astype(np.int64), entries[used]
+    )
+
+
+def _floats_up(values: NDArray[Any]) -> Floats:
+    try:
+        with np.errstate(invalid="ignore"):
+            entries = values.astype(np.float64)
+            # NumPy would compare a 64-bit integer with a float after rounding it.
+            low = entries >= 2**53 if values.dtype.kind in "iu" else entries < values
+    except (TypeError, ValueError, ArithmeticError) as error:
+        raise TypeError(f"a branching matrix must hold real numbers: {error}") from None
+    entries[low] = np.nextafter(entries[low], np.inf)
+    return entries
+
+
+def irreducible_blocks(matrix: Matrix) -> tuple[Matrix, Indices]:
+    """The strong components that have a cycle, as one block-diagonal matrix, and where each begins.
+
+    The last place is the size. The spectral radius is the largest of the blocks'.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    _, labels = connected_components(matrix.to_scipy(), connection="strong")
+    rows = matrix.rows()
+    inside = labels[rows] == labels[matrix.columns]
+    cyclic = np.flatnonzero(np.bincount(rows[inside], minlength=matrix.size))
+    order = cyclic[np.argsort(labels[cyclic], kind="stable")]
+    place = np.empty(matrix.size, np.int64)
+    place[order] = np.arange(len(order))
+    blocks = Matrix.from_entries(
+        len(order), place[rows[inside]], place[matrix.columns[inside]], matrix.entries[inside]
+    )
+    return blocks, np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))

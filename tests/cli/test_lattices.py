@@ -1,0 +1,87 @@
+import dataclasses
+import json
+import re
+from decimal import Decimal
+from importlib.metadata import version
+
+import pytest
+
+import sawtree
+
+
+@pytest.mark.parametrize("memory", [4, 6, 8, 10, 12])
+def test_bound_prints_outward_rounded_figures(cli, memory):
+    bound = sawtree.connective_bound("square", memory=memory)
+    status, out, err = cli("bound", "square", "--memory", memory)
+    upper, activity = map(float, re.findall(r"<= (\S+)", out))
+    assert (status, err) == (0, "")
+    assert 0 <= upper - bound.upper < 1e-6
+    assert 0 <= bound.activity - activity < 1e-6
+    assert "connective constant" in out
+
+
+def test_weitz_bound_is_not_called_a_connective_constant(cli):
+    _, out, _ = cli("bound", "square", "--tree", "weitz", "--memory", 8)
+    assert "growth of the Weitz tree <= 2.504744" in out
+    assert "connective" not in out
+
+
+def test_json_has_the_results_fields(cli):
+    _, out, _ = cli("bound", "z2", "--tree", "weitz", "--order", "LRS", "--memory", 8, "--json")
+    bound = sawtree.connective_bound("square", tree="weitz", order="LRS", memory=8)
+    assert json.loads(out) == dataclasses.asdict(bound)
+
+
+def test_walks(cli):
+    assert cli("walks", "honeycomb", 2)[1].split() == [
+        "length",
+        "walks",
+        "0",
+        "1",
+        "1",
+        "3",
+        "2",
+        "6",
+    ]
+    assert json.loads(cli("walks", "square", 4, "--json")[1]) == [1, 4, 12, 36, 100]
+
+
+def test_table_rounds_to_the_published_figures(cli):
+    rows = json.loads(cli("table", "--json")[1])
+    assert len(rows) == 8
+    for row in rows:
+        for name, rounding in (("upper", "ROUND_UP"), ("activity", "ROUND_DOWN")):
+            paper = Decimal(row[f"published_{name}"])
+            assert Decimal(repr(row[name])).quantize(paper, rounding) == paper
+    quoted = [row["lattice"] for row in rows if row["source"].startswith("literature")]
+    assert quoted == ["triangular", "honeycomb"]
+    assert (Decimal(repr(rows[1]["upper"])) ** 2 - 2) ** 2 > 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("bound kagome", "unknown lattice"),
+        ("bound square --tree weitz --order XYZ", "unknown order"),
+        ("bound square --memory -2", "at least 2"),
+        ("bound square --memory 2.5", "not a valid integer"),
+        ("bound square --memory 44", "would fit"),
+        ("bound square --scratch no/such/place", "scratch must be"),
+        ("bound", "LATTICE"),
+        ("walks square -1", "at least 0"),
+        ("walks square 99", "the most that fits"),
+        ("prune", "No such command"),
+    ],
+)
+def test_errors_are_one_line(cli, arguments, words):
+    status, out, err = cli(*arguments.split())
+    assert status != 0
+    assert out == ""
+    assert words in err
+    assert err.count("\n") == 1
+
+
+def test_version_and_help(cli):
+    assert cli("--version")[1] == f"sawtree {version('sawtree')}\n"
+    assert "bound" in cli("--help")[1]
+    assert "Usage" in cli()[2]

@@ -1,0 +1,1 @@
+"""Slow, obvious implementations and published values. They share no code with the package."""

@@ -1,0 +1,106 @@
+"""Progress, Ctrl-C, threads and fork."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import sawtree
+from sawtree import _control
+
+CALLS = {
+    "bound": lambda **options: sawtree.connective_bound("square", memory=20, **options),
+    "matrix": lambda **options: sawtree.branching_matrix("square", memory=16, **options),
+    "walks": lambda **options: sawtree.count_walks("square", 18, **options),
+    "growth": lambda **options: sawtree.growth_bound(np.arange(9).reshape(3, 3), **options),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_progress_rises_to_one_with_an_estimate(call):
+    seen = []
+    call(progress=seen.append)
+    fractions = [progress.fraction for progress in seen]
+    assert fractions == sorted(fractions)
+    assert (fractions[0], fractions[-1]) == (0, 1)
+    assert all((p.remaining is None) == (p.fraction == 0) for p in seen)
+    assert seen[-1].remaining == 0
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_exception_from_the_callback_stops_the_call(call):
+    seen = []
+
+    def stop(progress):
+        seen.append(progress)
+        raise LookupError("enough")
+
+    with pytest.raises(LookupError, match="enough"):
+        call(progress=stop)
+    assert len(seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("progress", "terminal", "delay", "shown"),
+    [
+        (True, False, 0, True),
+        (None, True, 0, True),
+        (None, False, 0, False),
+        (False, True, 0, False),
+        (True, True, 1000, False),
+    ],
+)
+def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, shown):
+    monkeypatch.setattr(_control, "_BAR_DELAY", delay)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    CALLS["bound"](progress=progress)
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert ("left" in err) if shown else (err == "")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sawtree.count_walks('square', 33)",  # hours, unless the signal is heard
+        "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
+    ],
+)
+def test_ctrl_c_leaves_the_interpreter_usable(run_python, tmp_path, call):
+    code = f"""
+        import os, signal, sys, threading, sawtree
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sawtree._machine.available_memory = lambda: 1_000_000
+        sawtree.lattices.bounds.require_room = lambda *_: None
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(sawtree.count_walks("square", 2))
+    """
+    assert run_python(code, tmp_path) == "[1, 4, 12]"
+    assert not any(tmp_path.iterdir())
+
+
+def test_calls_from_several_threads_at_once():
+    with ThreadPoolExecutor(4) as pool:
+        results = [pool.submit(CALLS["bound"]) for _ in range(4)]
+    assert {result.result() for result in results} == {CALLS["bound"]()}
+
+
+def test_calls_work_after_fork(run_python):
+    code = """
+        import os, sawtree
+        call = lambda: sawtree.connective_bound("square", memory=20, threads=2)
+        before = call()
+        if os.fork() == 0:
+            os._exit(call() != before)
+        print(os.wait()[1])
+    """
+    assert run_python(code) == "0"
+
+
+def test_import_leaves_the_heavy_libraries_for_later(run_python):
+    code = "import sys, sawtree; print({'scipy', 'tqdm', 'click'} & set(sys.modules))"
+    assert run_python(code) == "set()"
