@@ -1,5 +1,6 @@
-add_executable(lattices_core lattices_core.cpp)
-target_link_libraries(lattices_core PRIVATE sawtree::sawtree)
-
-add_executable(lattices_baseline lattices_baseline.cpp)
-target_compile_features(lattices_baseline PRIVATE cxx_std_20)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE sawtree::sawtree)
+endforeach()

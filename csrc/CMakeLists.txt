@@ -1,21 +1,9 @@
 find_package(Threads REQUIRED)
 
-add_library(sawtree STATIC
-  lattice/automaton_builder.cpp
-  lattice/ball.cpp
-  lattice/bearings.cpp
-  lattice/branching_matrix.cpp
-  lattice/finite_memory.cpp
-  lattice/integer_perron.cpp
-  lattice/lattice.cpp
-  lattice/ordered_automaton.cpp
-  lattice/reduction.cpp
-  lattice/sparse_perron.cpp
-  lattice/walk_counts.cpp
-  support/cpu.cpp
-  support/job.cpp
-  support/workspace.cpp
-)
+add_library(sawtree STATIC)
+foreach(part IN ITEMS lattice support)
+  add_subdirectory(${part})
+endforeach()
 add_library(sawtree::sawtree ALIAS sawtree)
 target_include_directories(sawtree PUBLIC include PRIVATE .)
 target_compile_features(sawtree PUBLIC cxx_std_20)

@@ -1,8 +1,9 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module Development.SABIModule)
 
 # One extension module for each .pyx file in sawtree/_core.
-foreach(name IN ITEMS lattice)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/sawtree/_core/${name}.pyx)
+file(GLOB sources CONFIGURE_DEPENDS sawtree/_core/*.pyx)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
   add_custom_command(
     OUTPUT ${name}.cpp
     COMMAND Python::Interpreter -m cython --cplus -3 -M ${source} -o ${name}.cpp

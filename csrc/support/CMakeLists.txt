@@ -1,0 +1,5 @@
+target_sources(sawtree PRIVATE
+  cpu.cpp
+  job.cpp
+  workspace.cpp
+)
