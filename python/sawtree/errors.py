@@ -7,3 +7,7 @@ class SawtreeError(Exception):
 
 class JobTooLarge(SawtreeError):
     """A job was refused before it started. The message has the forecast and what would fit."""
+
+
+class MissingExtra(SawtreeError, ImportError):
+    """An optional library is not installed. The message says which."""
