@@ -1,0 +1,5 @@
+target_sources(sawtree PRIVATE
+  model.cpp
+  planner.cpp
+  refinement.cpp
+)

@@ -1,0 +1,59 @@
+// What a refinement needs of a model, whatever its recurrence.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "counting/walker.hpp"
+
+namespace sawtree {
+
+// The roots of the trees, and what is wanted of each. A tree with its results is a *term*.
+struct Query {
+    enum class Kind {
+        kLogPartition,  // ln(1 + ratio), with the earlier roots deleted (equation 7)
+        kVertices,
+        kVerticesAndEdges,
+    };
+    Kind kind;
+    std::vector<Vertex> roots;
+};
+
+// One term to evaluate in a round.
+struct Request {
+    std::uint32_t term;
+    float expected_work;  // only for sharing out the round
+    double threshold;
+    std::size_t first_result;
+};
+
+// One pass over some terms, in their order.
+struct Round {
+    std::vector<Request> requests;
+    std::uint32_t depth = Truncation{0}.depth;
+    bool lookahead = false;
+
+    // Written by the engine. A request that was skipped, once the meter had ended, shows no work.
+    std::vector<Interval> results;
+    std::vector<Tally> tallies;
+};
+
+class Engine {
+  public:
+    virtual ~Engine() = default;
+
+    virtual const Graph& graph() const = 0;
+    virtual bool has_activities_on_edges() const = 0;
+
+    // The same bits on any number of threads, unless the meter ends.
+    virtual void evaluate(const Query& query, Round& round, Meter& meter) const = 0;
+
+    // The work of evaluating all terms, estimated from random paths down some trees.
+    virtual double estimate_work(const Query& query, const Truncation& truncation,
+                                 Job& job) const = 0;
+
+    std::vector<bool> absent;  // the hard-core vertices of activity zero
+    Interval log_pinned{0, 0};
+};
+
+}  // namespace sawtree

@@ -1,0 +1,158 @@
+#include "counting/planner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace sawtree {
+namespace {
+
+// A round repeats the work of the one before, so it should be many times as large. But the further
+// the rates are extrapolated, the less exactly the last round lands on the tolerance.
+constexpr double kRoundGrowth = 12;
+constexpr double kSmallestGrowth = 2;
+
+// Rounds aim this far inside the tolerance. A sum that misses needs only a few terms again.
+constexpr double kSumAim = 0.97;
+constexpr double kEachAim = 0.8;
+
+// Where the work hardly grows, as on a path, this still limits a step.
+constexpr double kLargestStep = 12;
+
+// Terms are grouped by width per unit of work, eight groups to a doubling.
+constexpr int kGroups = 256;
+constexpr double kLogPerGroup = 0.6931 / 8;
+
+int group_of(const TermSummary& term) {
+    return std::bit_cast<std::uint64_t>(term.width / term.work) >> 49;
+}
+
+}  // namespace
+
+// The planner needs a rate that it can divide by. The forecast takes the one that was measured.
+double Planner::narrowing() const {
+    return std::max(narrowing_, 0.02);
+}
+
+double Planner::smallest_step() const {
+    return std::min(std::log(kSmallestGrowth) / growth_, kLargestStep / 4);
+}
+
+double Planner::expected_work(const TermSummary& term, double step) const {
+    return term.work * std::exp(growth_ * step);
+}
+
+double Planner::forecast(std::span<const TermSummary> terms, double tolerance) const {
+    const double exponent = growth_ / std::max(narrowing_, 1e-6);
+    double width = 0, settled = 0, work = 0;
+    for (const TermSummary& term : terms) {
+        if (term.largest_cut == 0) {
+            settled += term.width;
+        } else if (summed_) {
+            width += term.width;
+            work += term.work;
+        } else if (term.width > tolerance) {
+            work += term.work * std::pow(term.width / tolerance, exponent);
+        }
+    }
+    if (!summed_) return work;
+    return settled < tolerance ? work * std::pow(width / (tolerance - settled), exponent) : INFINITY;
+}
+
+std::vector<Step> Planner::plan(std::span<const TermSummary> terms, double tolerance,
+                                double most_work) const {
+    const auto is_open = [&](const TermSummary& term) {
+        return term.largest_cut > 0 && (summed_ || term.width > tolerance);
+    };
+    double work = 0;
+    for (const TermSummary& term : terms) work += is_open(term) ? term.work : 0;
+    if (work == 0) return {};
+
+    // Let the short round come first, so that the last one is as large as it may be.
+    const double needed = forecast(terms, kSumAim * tolerance) / work;
+    double growth = kRoundGrowth;
+    if (summed_ && needed > kRoundGrowth && needed < 1e9) {
+        const double later_rounds = std::ceil(std::log(needed) / std::log(kRoundGrowth)) - 1;
+        growth = std::max(needed / std::pow(0.8 * kRoundGrowth, later_rounds), kSmallestGrowth);
+    }
+    growth = std::min(growth, most_work / work);
+    if (summed_) return plan_sum(terms, kSumAim * tolerance, growth * work);
+
+    const double least = std::min(smallest_step() / 2, std::log1p(growth) / growth_);
+    const double most = std::clamp(std::log(growth) / growth_, least, kLargestStep);
+    std::vector<Step> steps;
+    for (std::uint32_t i = 0; i < terms.size(); ++i) {
+        if (!is_open(terms[i])) continue;
+        const double step = std::log(terms[i].width / (kEachAim * tolerance)) / narrowing();
+        steps.push_back({i, static_cast<float>(std::clamp(step, least, most))});
+    }
+    return steps;
+}
+
+// For a given total work, the sum of the widths is least when every term has the same width per
+// unit of work. So bring the terms above some level down to it, and find the level by bisection.
+std::vector<Step> Planner::plan_sum(std::span<const TermSummary> terms, double target,
+                                    double budget) const {
+    int top = 0;
+    for (const TermSummary& term : terms) {
+        if (term.largest_cut > 0) top = std::max(top, group_of(term));
+    }
+    const auto place = [&](const TermSummary& term) {
+        return term.largest_cut > 0 ? std::min(top - group_of(term), kGroups) : kGroups;
+    };
+    std::array<TermSummary, kGroups + 1> groups{};  // The last is never refined.
+    for (const TermSummary& term : terms) {
+        groups[place(term)].width += term.width;
+        groups[place(term)].work += term.work;
+    }
+
+    const double least = smallest_step();
+    const double most = std::clamp(std::log(3 * kRoundGrowth) / growth_, least, kLargestStep);
+    const auto step_of = [&](int group, double level) {
+        const double step = (level - group) * kLogPerGroup / (narrowing() + growth_);
+        return step <= 0 || group == kGroups ? 0 : std::clamp(step, least, most);
+    };
+    double low = 0, high = kGroups;
+    while (high - low > 0.1) {
+        const double level = (low + high) / 2;
+        double width = 0, work = 0;
+        for (int group = 0; group <= kGroups; ++group) {
+            const double step = groups[group].work > 0 ? step_of(group, level) : 0;
+            width += groups[group].width * (step > 0 ? std::exp(-narrowing() * step) : 1);
+            if (step > 0) work += expected_work(groups[group], step);
+        }
+        (width <= target || work >= budget ? high : low) = level;
+    }
+
+    std::vector<Step> steps;
+    for (std::uint32_t i = 0; i < terms.size(); ++i) {
+        const double step = step_of(place(terms[i]), high);
+        if (step > 0) steps.push_back({i, static_cast<float>(step)});
+    }
+    return steps;
+}
+
+void Planner::observe(const TermSummary& before, double step, const TermSummary& after) {
+    width_.before += before.width;
+    width_.expected += before.width * std::exp(-narrowing() * step);
+    width_.after += after.width;
+    work_.before += before.work;
+    work_.expected += expected_work(before, step);
+    work_.after += after.work;
+}
+
+// Each rate is scaled by how far the round was off. A round counts in proportion to its work.
+void Planner::learn() {
+    const auto surprise = [](const Change& change) {
+        const double factor =
+            std::log(change.after / change.before) / std::log(change.expected / change.before);
+        return std::isfinite(factor) ? std::max(factor, 0.0) : 1;
+    };
+    const double share = work_.after / (evidence_ += work_.after);
+    narrowing_ += share * (std::min(narrowing() * surprise(width_), 3.0) - narrowing_);
+    growth_ += share * (std::clamp(growth_ * surprise(work_), 0.02, 3.0) - growth_);
+    width_ = work_ = {};
+}
+
+}  // namespace sawtree

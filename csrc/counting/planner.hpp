@@ -1,0 +1,65 @@
+// Chooses which terms to refine next, and how far. No bound depends on it, only their cost.
+//
+// It assumes that lowering a term's threshold by a factor e^s, a *step* of s, multiplies its width
+// by e^(-narrowing * s) and its work by e^(growth * s), and learns both rates as it goes. The
+// theorems say that trees behave so, with narrowing > 0 below the critical activity.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace sawtree {
+
+// What is known of a term from the last time that it was evaluated.
+struct TermSummary {
+    double width;
+    double work;
+    double largest_cut;  // 0 if nothing more can be gained
+};
+
+struct Step {
+    std::uint32_t term;
+    float size;
+};
+
+class Planner {
+  public:
+    // With `summed`, the tolerance is for the sum of the widths. Otherwise it is for each.
+    explicit Planner(bool summed) : summed_(summed) {}
+
+    // The work of evaluating the terms once at the tolerance.
+    double forecast(std::span<const TermSummary> terms, double tolerance) const;
+
+    // The steps of the next round, by term. It should take no more than about `most_work`.
+    std::vector<Step> plan(std::span<const TermSummary> terms, double tolerance,
+                           double most_work) const;
+
+    double expected_work(const TermSummary& term, double step) const;
+
+    // Call `observe` for each term of a round, then `learn`.
+    void observe(const TermSummary& before, double step, const TermSummary& after);
+    void learn();
+
+  private:
+    // A quantity over the terms of a round.
+    struct Change {
+        double before = 0;
+        double expected = 0;
+        double after = 0;
+    };
+
+    std::vector<Step> plan_sum(std::span<const TermSummary> terms, double target,
+                               double budget) const;
+    double narrowing() const;
+    double smallest_step() const;
+
+    bool summed_;
+    double narrowing_ = 0.4;  // Both start as on a cubic graph at activity 1.
+    double growth_ = 0.6;
+    double evidence_ = 0;  // the work of the rounds that they were learnt from
+    Change width_;
+    Change work_;
+};
+
+}  // namespace sawtree

@@ -1,0 +1,79 @@
+// The two tree recurrences, in one form.
+//
+// A node's *value* is the probability that it is empty: unoccupied, or a monomer. It is
+// 1 / (1 + ratio), and the ratio is a fold over the children's values. A ratio rises with each
+// child's value, so bounds on the children give bounds on the node, wherever the tree is cut.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "sawtree/support/interval.hpp"
+
+namespace sawtree {
+
+// A lower and an upper bound in one vector register.
+using Bounds [[gnu::vector_size(16)]] = double;
+
+// Factors that undo the rounding of a fold over `children` values and of the three operations
+// after it. Each child costs at most two roundings of 2^-53, on numbers that are not negative.
+inline Bounds outward(std::uint32_t children) {
+    return 1 + Bounds{-0x1p-52, 0x1p-52} * (children + 3.0);
+}
+
+// A ratio that underflowed is off by far less than the rounding of 1 + ratio.
+inline Bounds value_of(Bounds ratio, std::uint32_t children) {
+    return outward(children) / (1 + Bounds{ratio[1], ratio[0]});
+}
+
+// A folded ratio or a product of bounds as a true interval, underflow included.
+inline Interval enclose(Bounds folded, std::uint32_t children) {
+    const Bounds widened = folded * outward(children) + Bounds{-0x1p-1000, 0x1p-1000};
+    return {std::max(widened[0], 0.0), widened[1]};
+}
+
+// The `error` and `transmission` of each recurrence estimate a node's influence from the bounds
+// that its degree gives. They only choose where to cut, so they may be rough.
+
+// Equation 5, with Weitz's boundary condition as the deletion of earlier siblings.
+struct HardCoreRecurrence {
+    static constexpr bool kActivityOnEdges = false;
+    static constexpr bool kBlocksSiblings = true;
+    static constexpr double kDeletedValue = 1;
+
+    static Bounds start(double activity) { return Bounds{activity, activity}; }
+    static Bounds fold(Bounds ratio, double, Bounds child) { return ratio * child; }
+
+    // In the logarithm of the value, a child moves its parent by P(the parent is occupied).
+    static double error(Bounds ratio, Bounds value) { return (ratio[1] - ratio[0]) * value[0]; }
+    static double transmission(Bounds ratio, Bounds value, std::uint32_t children) {
+        const double most = ratio[1] * value[0];
+        return std::max(std::sqrt(most * ratio[0] * value[1]), most * 0.5 / (children + 1.0));
+    }
+    static double root_weight(Bounds ratio, Bounds value, std::uint32_t children) {
+        return transmission(ratio, value, children);
+    }
+};
+
+// Equation 2, on Godsil's tree.
+struct MonomerDimerRecurrence {
+    static constexpr bool kActivityOnEdges = true;
+    static constexpr bool kBlocksSiblings = false;
+    static constexpr double kDeletedValue = 0;
+
+    static Bounds start(double) { return Bounds{0, 0}; }
+    static Bounds fold(Bounds ratio, double activity, Bounds child) {
+        return ratio + activity * child;
+    }
+
+    // A child moves its parent by the edge's activity times the square of the parent's value.
+    static double error(Bounds ratio, Bounds value) {
+        return (ratio[1] - ratio[0]) * value[0] * value[1];
+    }
+    static double transmission(Bounds, Bounds value, std::uint32_t) { return value[0] * value[1]; }
+    static double root_weight(Bounds, Bounds value, std::uint32_t) {
+        return std::sqrt(value[0] * value[1]);
+    }
+};
+
+}  // namespace sawtree

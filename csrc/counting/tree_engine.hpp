@@ -1,0 +1,249 @@
+// Evaluates terms on all threads: light ones side by side, and a heavy one subtree by subtree.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <random>
+
+#include "counting/engine.hpp"
+
+namespace sawtree {
+
+template <class Weighted>
+class TreeEngine final : public Engine {
+  public:
+    explicit TreeEngine(Weighted weighted) : weighted_(std::move(weighted)) {}
+
+    const Graph& graph() const override { return weighted_.graph(); }
+    bool has_activities_on_edges() const override { return Weighted::Recurrence::kActivityOnEdges; }
+
+    void evaluate(const Query& query, Round& round, Meter& meter) const override {
+        Job& job = meter.job();
+        double total = 0;
+        for (const Request& request : round.requests) total += request.expected_work;
+        const unsigned threads = job.control().threads;
+        const double heavy = threads == 1 ? INFINITY : std::max(total / threads / 8, kHeavyWork);
+        Crew crew(*this, query, meter, threads);
+
+        std::vector<std::size_t> batches{0};
+        double batched = 0;
+        for (std::size_t i = 0; i < round.requests.size(); ++i) {
+            if (round.requests[i].expected_work > heavy) {
+                if (!meter.ended()) evaluate_together(crew, round, i, job);
+            } else if ((batched += round.requests[i].expected_work) >= kBatchWork) {
+                batches.push_back(i + 1);
+                batched = 0;
+            }
+        }
+        batches.push_back(round.requests.size());
+        job.parallel_for(batches.size() - 1, 2, [&](std::size_t batch, unsigned worker) {
+            for (std::size_t i = batches[batch]; i < batches[batch + 1] && !meter.ended(); ++i) {
+                if (round.requests[i].expected_work > heavy) continue;
+                round.tallies[i] = crew[worker].evaluate(round, i, NoInterceptor{});
+            }
+        });
+        crew.dismiss();
+    }
+
+    // Knuth's estimator: a random path stands for all, weighted by the choices along it.
+    double estimate_work(const Query& query, const Truncation& truncation,
+                         Job& job) const override {
+        constexpr std::size_t kMostTerms = 64, kPathsPerTerm = 64;
+        constexpr double kWorkPerTerm = 1e5;
+        Meter meter(job, INFINITY, Deadline::max(), 0, 0);
+        Crew crew(*this, query, meter, 1);
+        std::mt19937_64 random;
+        const std::size_t stride = query.roots.size() / kMostTerms + 1;
+        double estimate = 0;
+        for (std::size_t term = 0; term < query.roots.size(); term += stride) {
+            double sum = 0, paths = 0;
+            for (double work = 0; paths < kPathsPerTerm && work < kWorkPerTerm; ++paths) {
+                job.checkpoint();
+                sum += graph().degree(query.roots[term]) + kWorkPerNode;
+                double copies = 1;
+                std::uint32_t level = 0, chosen = 0;
+                const auto choose = [&](const Node& node) -> std::optional<Bounds> {
+                    if (node.level > level) {
+                        level = node.level;
+                        copies *= node.siblings_left + 1;
+                        chosen = random() % (node.siblings_left + 1);
+                    }
+                    if (node.level < level || node.siblings_left != chosen) return Bounds{0, 1};
+                    sum += copies * (graph().degree(node.vertex) + kWorkPerNode);
+                    return std::nullopt;
+                };
+                Walker<Weighted>& walker = crew[0].prepare(term, truncation);
+                walker.ratio(query.roots[term], choose, [](Slot, Bounds) {});
+                work += walker.take_tally().work;
+            }
+            estimate += sum / paths * std::min(stride, query.roots.size() - term);
+        }
+        crew.dismiss();
+        return estimate;
+    }
+
+  private:
+    // About 50 microseconds, and a millisecond.
+    static constexpr double kBatchWork = 2e4;
+    static constexpr double kHeavyWork = 4e5;
+
+    // A heavy term is divided at the first level that has this many subtrees for each thread.
+    static constexpr std::size_t kSubtreesPerThread = 128;
+    static constexpr std::uint32_t kDeepestDivision = 40;
+
+    // One thread's walker, and how many roots it has deleted.
+    class alignas(128) Worker {
+      public:
+        Worker(const TreeEngine& engine, const Query& query, Meter& meter)
+            : engine_(engine), query_(query), walker_(engine.borrow_walker()) {
+            walker_->attach(meter);
+        }
+
+        void give_back() {
+            if (deleted_ > 0) walker_->restore_all();
+            const std::lock_guard lock(engine_.mutex_);
+            engine_.idle_.push_back(std::move(walker_));
+        }
+
+        Walker<Weighted>& walker() { return *walker_; }
+
+        Walker<Weighted>& prepare(std::size_t term, const Truncation& truncation) {
+            if (term < deleted_) walker_->restore_all(), deleted_ = 0;
+            while (query_.kind == Query::Kind::kLogPartition && deleted_ < term) {
+                walker_->remove(query_.roots[deleted_++]);
+            }
+            walker_->truncate(truncation);
+            return *walker_;
+        }
+
+        // Walks the tree of a request, and discards what it finds.
+        template <class Interceptor>
+        void rehearse(const Round& round, std::size_t i, Interceptor&& intercept) {
+            const Request& request = round.requests[i];
+            prepare(request.term, {request.threshold, round.depth, round.lookahead});
+            walker_->ratio(query_.roots[request.term], intercept, [](Slot, Bounds) {});
+            walker_->take_tally();
+        }
+
+        template <class Interceptor>
+        Tally evaluate(Round& round, std::size_t i, Interceptor&& intercept) {
+            const Request& request = round.requests[i];
+            const Vertex root = query_.roots[request.term];
+            const Slot first = engine_.graph().begin(root);
+            Interval* results = &round.results[request.first_result];
+            const bool edges = query_.kind == Query::Kind::kVerticesAndEdges;
+
+            prepare(request.term, {request.threshold, round.depth, round.lookahead});
+            Interval ratio = walker_->ratio(root, intercept, [&](Slot slot, Bounds child) {
+                if (edges) results[1 + slot - first] = {child[0], child[1]};
+            });
+            if (query_.kind == Query::Kind::kLogPartition) {
+                results[0] = log_of_one_plus(ratio);
+                return walker_->take_tally();
+            }
+            const Bounds both{ratio.lower, ratio.upper};
+            const Bounds empty = value_of(both, 0);
+            results[0] = enclose(engine_.has_activities_on_edges() ? empty : both / (1 + both), 0);
+            if (engine_.absent[root]) results[0] = {0, 0};
+
+            // P(uv) = activity * p_v(G - u) * p_u(G).
+            for (Slot slot = first; edges && slot < engine_.graph().end(root); ++slot) {
+                Interval& result = results[1 + slot - first];
+                const Bounds child{result.lower, result.upper};
+                result = enclose(child * empty * engine_.weighted_.edge_activity(slot), 0);
+            }
+            return walker_->take_tally();
+        }
+
+      private:
+        const TreeEngine& engine_;
+        const Query& query_;
+        std::unique_ptr<Walker<Weighted>> walker_;
+        std::size_t deleted_ = 0;
+    };
+
+    // The workers of one round. Their walkers are kept for later calls, unless something is thrown.
+    class Crew {
+      public:
+        Crew(const TreeEngine& engine, const Query& query, Meter& meter, unsigned size)
+            : engine_(engine), query_(query), meter_(meter), workers_(size) {}
+
+        std::size_t size() const { return workers_.size(); }
+
+        Worker& operator[](unsigned i) {
+            if (!workers_[i]) workers_[i].emplace(engine_, query_, meter_);
+            return *workers_[i];
+        }
+
+        void dismiss() {
+            for (auto& worker : workers_) {
+                if (worker) worker->give_back();
+            }
+        }
+
+      private:
+        const TreeEngine& engine_;
+        const Query& query_;
+        Meter& meter_;
+        std::vector<std::optional<Worker>> workers_;
+    };
+
+    // Setting up a walker takes time in proportion to the graph, which one marginal should not.
+    std::unique_ptr<Walker<Weighted>> borrow_walker() const {
+        if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+            auto walker = std::move(idle_.back());
+            idle_.pop_back();
+            return walker;
+        }
+        return std::make_unique<Walker<Weighted>>(weighted_);
+    }
+
+    // Every thread walks the top of the tree, and evaluates the subtrees that it claims. A last walk
+    // folds their values. Where a tree is cut does not depend on values, so all walks agree.
+    void evaluate_together(Crew& crew, Round& round, std::size_t i, Job& job) const {
+        std::uint32_t level = 0;
+        const auto at_level = [&level](auto subtree_value) {
+            return [&level, subtree_value, next = std::size_t{0}](const Node& node) mutable {
+                return node.level == level ? std::optional<Bounds>(subtree_value(next++, node))
+                                           : std::nullopt;
+            };
+        };
+        std::size_t subtrees;
+        do {
+            job.checkpoint();
+            ++level;
+            subtrees = 0;
+            crew[0].rehearse(round, i, at_level([&](std::size_t, const Node&) {
+                ++subtrees;
+                return Bounds{0, 1};
+            }));
+        } while (subtrees > 0 && subtrees < kSubtreesPerThread * crew.size() &&
+                 level < kDeepestDivision);
+
+        std::vector<Bounds> values(subtrees);
+        std::vector<Tally> tallies(subtrees);
+        std::atomic<std::size_t> unclaimed = 0;
+        job.parallel_for(crew.size(), 1, [&](std::size_t, unsigned worker) {
+            Walker<Weighted>& walker = crew[worker].walker();
+            std::size_t claimed = unclaimed++;
+            crew[worker].rehearse(round, i, at_level([&](std::size_t subtree, const Node& node) {
+                if (subtree == claimed) {
+                    walker.take_tally();
+                    values[subtree] = walker.value(node);
+                    tallies[subtree] = walker.take_tally();
+                    claimed = unclaimed++;
+                }
+                return Bounds{0, 1};
+            }));
+        });
+        round.tallies[i] = crew[0].evaluate(
+            round, i, at_level([&](std::size_t subtree, const Node&) { return values[subtree]; }));
+        for (const Tally& tally : tallies) round.tallies[i].add(tally);
+    }
+
+    Weighted weighted_;
+    mutable std::mutex mutex_;
+    mutable std::vector<std::unique_ptr<Walker<Weighted>>> idle_;
+};
+
+}  // namespace sawtree

@@ -1,0 +1,257 @@
+// The walk over a self-avoiding-walk tree (Section 2.3), for either recurrence.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "counting/lookahead.hpp"
+#include "counting/meter.hpp"
+
+namespace sawtree {
+
+// A node is expanded if it is above `depth`, and its weighted gain is above `threshold`.
+struct Truncation {
+    double threshold;
+    std::uint32_t depth = std::numeric_limits<std::uint32_t>::max();
+    bool lookahead = false;
+};
+
+struct Tally {
+    std::uint64_t work = 0;  // neighbours looked at, and a few more for each node
+    double largest_cut = 0;  // the largest weighted gain that was not taken; 0 if the tree is whole
+
+    void add(const Tally& other) {
+        work += other.work;
+        largest_cut = std::max(largest_cut, other.largest_cut);
+    }
+};
+
+// A node that is about to be expanded.
+struct Node {
+    Vertex vertex;
+    double weight;  // its children's estimated influence on the root
+    std::uint32_t level;
+    std::uint32_t siblings_left;  // to be expanded after it
+};
+
+// An interceptor may give a node's value in place of the walker. This one never does.
+struct NoInterceptor {
+    std::optional<Bounds> operator()(const Node&) const { return std::nullopt; }
+};
+
+// One thread's view of the graph as vertices are deleted. Its stacks are on the heap, so a walk may
+// be as long as the graph. After an exception it must be thrown away.
+template <class Weighted>
+class alignas(128) Walker {
+  public:
+    explicit Walker(const Weighted& weighted) : weighted_(weighted), graph_(weighted.graph()), lookahead_(weighted) {
+        restore_all();
+    }
+
+    void restore_all() {
+        states_.resize(graph_.vertices());
+        for (Vertex v = 0; v < graph_.vertices(); ++v) states_[v] = graph_.degree(v) + 1;
+        lookahead_.forget();
+        refreshed_ = false;
+    }
+
+    // Deletes a vertex until `restore_all`.
+    void remove(Vertex v) {
+        states_[v] = 0;
+        for (const Vertex u : graph_.neighbours(v)) states_[u] -= states_[u] != 0;
+        refreshed_ = false;
+    }
+
+    // Once the meter has ended, walks expand nothing more. Their bounds hold all the same.
+    void attach(Meter& meter) {
+        meter_ = &meter;
+        unmetered_ = 0;
+        halted_ = false;
+    }
+
+    void truncate(const Truncation& truncation) {
+        truncation_ = truncation;
+        if (truncation.lookahead && !std::exchange(refreshed_, true)) {
+            lookahead_.refresh(meter_->job(), states_.data());
+        }
+    }
+
+    // What the walks since the last call took.
+    Tally take_tally() { return std::exchange(tally_, {}); }
+
+    // Bounds on the ratio at `root`. Each child's value also goes to `record(slot, value)`.
+    template <class Interceptor, class Record>
+    Interval ratio(Vertex root, Interceptor&& intercept, const Record& record) {
+        const double weight = weighted_.root_weight(root, states_.data());
+        const VertexState state = std::exchange(states_[root], 0);
+        const Bounds folded = walk({root, weight, 0, 0}, intercept, record);
+        states_[root] = state;
+        return enclose(folded, graph_.degree(root));
+    }
+
+    // The value of a node that an interceptor was offered. For that interceptor to call.
+    Bounds value(const Node& node) {
+        const Bounds folded = walk(node, NoInterceptor{}, [](Slot, Bounds) {});
+        return value_of(folded, graph_.degree(node.vertex));
+    }
+
+  private:
+    using Recurrence = typename Weighted::Recurrence;
+
+    static constexpr std::uint64_t kWorkPerReport = 1 << 16;
+
+    // A child to be expanded.
+    struct Pending {
+        double weight;
+        Slot slot;
+        Vertex vertex;
+        VertexState state;  // to return to afterwards
+    };
+
+    // A node on the path from the root.
+    struct Frame {
+        Bounds ratio;
+        std::size_t first_pending;
+        Vertex vertex;
+    };
+
+    // The folded ratio at `top`, which is already deleted.
+    template <class Interceptor, class Record>
+    Bounds walk(const Node& top, Interceptor&& intercept, const Record& record) {
+        return truncation_.lookahead ? walk<true>(top, intercept, record) : walk<false>(top, intercept, record);
+    }
+
+    template <bool UseLookahead, class Interceptor, class Record>
+    Bounds walk(const Node& top, Interceptor&& intercept, const Record& record) {
+        // A walk with an interceptor must have the same shape every time, so no meter may halt it.
+        constexpr bool kIntercepted = !std::is_same_v<std::decay_t<Interceptor>, NoInterceptor>;
+        VertexState* const states = states_.data();
+        const std::size_t base = frames_used_;
+        std::size_t frames = base, pending = pending_used_, saved = saved_used_;
+        Vertex vertex = top.vertex;
+        double weight = top.weight;
+        double largest_cut = 0;
+        while (true) {
+            // Look at the head's children: fold those that are cut, and list the others.
+            const auto neighbours = graph_.neighbours(vertex);
+            make_room(frames, saved + neighbours.size());
+            const std::uint64_t work = (neighbours.size() + kWorkPerNode) * (UseLookahead ? 2 : 1);
+            tally_.work += work;
+            const bool halted = !kIntercepted && meter(work);
+            const bool may_expand = !halted && top.level + (frames - base) + 1 < truncation_.depth;
+            const double threshold = may_expand ? truncation_.threshold : kNever;
+            const std::size_t first_pending = pending;
+            Pending* const list = pending_.data();
+            Bounds folded = weighted_.start(vertex);
+            Slot slot = graph_.begin(vertex);
+            for (const Vertex child : neighbours) {
+                const Cut& plain = weighted_.cut(child, states);
+                const Cut& cut = UseLookahead ? lookahead_.cut(slot, states, plain) : plain;
+                const double influence = weight * weighted_.edge_activity(slot);
+                const double gain = influence * cut.gain;
+                const bool expand = gain > threshold;
+                list[pending] = {influence * cut.transmission, slot, child, states[child] - 1};
+                pending += expand;
+                const Cut* const taken[] = {&cut, &kDeleted};
+                folded = weighted_.fold(folded, slot, taken[expand]->value);
+                largest_cut = std::max(largest_cut, influence * taken[expand]->gain);
+                if (frames == base) record(slot, cut.value);
+                ++slot;
+            }
+
+            if (pending != first_pending) {
+                // Weitz's order puts the cut children first, and the others last to first. So all
+                // are deleted now, and each comes back when its own subtree is done.
+                for (const Vertex child : neighbours) {
+                    const VertexState state = saved_[saved++] = states[child];
+                    states[child] = Recurrence::kBlocksSiblings ? 0 : state - (state != 0);
+                }
+                frames_[frames++] = {folded, first_pending, vertex};
+            } else if (frames == base) {
+                return finish(folded, largest_cut);
+            }
+
+            // Hand finished values up, until some node has a child left to expand.
+            std::optional<Bounds> done;
+            if (pending == first_pending) done = value_of(folded, neighbours.size());
+            while (true) {
+                if (done) {
+                    const Pending& child = pending_[--pending];
+                    states[child.vertex] = child.state;
+                    if (frames == base + 1) record(child.slot, *done);
+                    Frame& parent = frames_[frames - 1];
+                    parent.ratio = weighted_.fold(parent.ratio, child.slot, *done);
+                    if (pending == parent.first_pending) {
+                        const auto children = graph_.neighbours(parent.vertex);
+                        saved -= children.size();
+                        for (std::size_t i = 0; i < children.size(); ++i) {
+                            states[children[i]] = saved_[saved + i];
+                        }
+                        if (--frames == base) return finish(parent.ratio, largest_cut);
+                        done = value_of(parent.ratio, children.size());
+                        continue;
+                    }
+                }
+                vertex = pending_[pending - 1].vertex;
+                weight = pending_[pending - 1].weight;
+                states[vertex] = 0;
+                if (!kIntercepted) break;
+
+                const auto left = pending - 1 - frames_[frames - 1].first_pending;
+                frames_used_ = frames, pending_used_ = pending, saved_used_ = saved;
+                done = intercept(Node{vertex, weight, std::uint32_t(frames), std::uint32_t(left)});
+                frames_used_ = pending_used_ = saved_used_ = 0;
+                if (!done) break;
+            }
+        }
+    }
+
+    Bounds finish(Bounds folded, double largest_cut) {
+        tally_.add({0, largest_cut});
+        return folded;
+    }
+
+    // No more children are pending than states are saved, counting the head's.
+    void make_room(std::size_t frames, std::size_t children) {
+        if (frames >= frames_.size() || children >= saved_.size()) [[unlikely]] {
+            frames_.resize(std::max(frames_.size(), 2 * frames + 16));
+            saved_.resize(std::max(saved_.size(), children + children / 2 + 64));
+            pending_.resize(saved_.size());
+        }
+    }
+
+    bool meter(std::uint64_t work) {
+        if ((unmetered_ += work) >= kWorkPerReport) [[unlikely]] {
+            meter_->add(std::exchange(unmetered_, 0));
+            halted_ = meter_->ended();
+        }
+        return halted_;
+    }
+
+    static constexpr double kNever = std::numeric_limits<double>::infinity();
+    static constexpr Cut kDeleted = Weighted::deleted();
+
+    const Weighted& weighted_;
+    const Graph& graph_;
+    std::vector<VertexState> states_;
+    Lookahead<Weighted> lookahead_;
+    bool refreshed_ = false;
+
+    Truncation truncation_{kNever};
+    Meter* meter_ = nullptr;
+    Tally tally_;
+    std::uint64_t unmetered_ = 0;
+    bool halted_ = false;
+
+    std::vector<Frame> frames_;
+    std::vector<Pending> pending_;
+    std::vector<VertexState> saved_;
+
+    // The parts of the stacks that an intercepted walk holds.
+    std::size_t frames_used_ = 0;
+    std::size_t pending_used_ = 0;
+    std::size_t saved_used_ = 0;
+};
+
+}  // namespace sawtree

@@ -1,0 +1,43 @@
+// The hard-core and monomer-dimer models on a finite graph.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "sawtree/graph/graph.hpp"
+
+namespace sawtree {
+
+// Larger activities could overflow a ratio.
+inline constexpr double kLargestActivity = 1e100;
+
+class Engine;
+
+// A model is immutable and cheap to copy. Any number of threads may use it at once.
+//
+// To condition on an event, set the activities of what it rules out to zero, and pass those of what
+// it makes present as `pinned`: they multiply the partition function. The constructors throw
+// `std::invalid_argument` for a graph that is not simple, or an activity that is out of range.
+class Model {
+  public:
+    // One activity for each vertex.
+    static Model hard_core(std::span<const Edge> edges, std::span<const double> activities,
+                           std::span<const double> pinned = {});
+
+    // One activity for each edge.
+    static Model monomer_dimer(std::size_t vertices, std::span<const Edge> edges,
+                               std::span<const double> activities,
+                               std::span<const double> pinned = {});
+
+    // Without the edges that a zero activity makes irrelevant.
+    const Graph& graph() const;
+
+  private:
+    friend class Refinement;
+
+    explicit Model(std::shared_ptr<const Engine> engine) : engine_(std::move(engine)) {}
+
+    std::shared_ptr<const Engine> engine_;
+};
+
+}  // namespace sawtree

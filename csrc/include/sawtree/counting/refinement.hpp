@@ -1,0 +1,80 @@
+// Proven intervals for ln Z and for marginals, narrowed on demand (the FPTAS of Section 2.4).
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sawtree/counting/model.hpp"
+#include "sawtree/support/interval.hpp"
+#include "sawtree/support/job.hpp"
+
+namespace sawtree {
+
+// Work is counted in operations, so that only a time limit makes a result depend on the clock. One
+// core does about this much a second.
+inline constexpr double kWorkPerSecond = 4e8;
+
+struct Goal {
+    // The width to reach: of ln Z, or of each probability.
+    double tolerance = 0;
+
+    // If finite, the refinement never gives up before this many seconds have passed.
+    double seconds = std::numeric_limits<double>::infinity();
+
+    // Otherwise it gives up if the forecast exceeds `most_work`, but not before it has spent
+    // `patience`: on a small graph the tree may end long before the forecast does.
+    double most_work = 3600 * kWorkPerSecond;
+    double patience = kWorkPerSecond;
+};
+
+enum class Status {
+    kReached,
+    kTimedOut,
+    kTooCostly,  // the forecast exceeds `most_work`
+    kExhausted,  // what is left of the width is rounding
+};
+
+struct Outcome {
+    Status status;
+    double work;      // done in this call
+    double forecast;  // the work that the goal would take, estimated; may be infinite
+};
+
+// Each interval has a rounding to spare, so the shortest decimals of its ends are bounds too.
+//
+// The intervals hold from the first call on, however it ends, and only ever narrow. One thread at a
+// time may use a refinement; after an exception it may not be used again.
+class Refinement {
+  public:
+    static Refinement log_partition(const Model& model);
+
+    // For each vertex, the probability that it is occupied, or a monomer. With `edges`, which needs
+    // the monomer-dimer model, also the probability of each edge at these vertices.
+    static Refinement marginals(const Model& model, std::vector<Vertex> vertices, bool edges = false);
+
+    Refinement(Refinement&&) noexcept;
+    ~Refinement();
+
+    Outcome narrow(const Goal& goal, const Control& control = {});
+
+    // Cuts every tree at one depth, as the paper does. The goal's tolerance plays no part.
+    Outcome cut_at_depth(std::uint32_t depth, const Goal& goal, const Control& control = {});
+
+    // ln Z.
+    Interval total() const;
+
+    // The probabilities at the i-th vertex: its own, then its edges' in the order of its slots.
+    std::span<const Interval> probabilities(std::size_t i) const;
+
+  private:
+    struct State;
+
+    explicit Refinement(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace sawtree
