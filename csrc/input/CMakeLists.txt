@@ -1,0 +1,4 @@
+target_sources(sawtree PRIVATE
+  merge_edges.cpp
+  rows.cpp
+)

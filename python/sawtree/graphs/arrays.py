@@ -1,0 +1,147 @@
+"""Pairs of labels and adjacency matrices, as labels and a flat array of edge ends."""
+
+import sys
+from array import array
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from sawtree._arguments import whole_number
+from sawtree.graphs.labels import (
+    Ends,
+    Labels,
+    ascending,
+    blocks,
+    check_size,
+    compact,
+    plain,
+    rank_integers,
+    renumber,
+)
+
+
+def is_instance(value: object, module: str, *classes: str) -> bool:
+    """`isinstance` that imports nothing: a library that is not loaded has made no objects."""
+    library = sys.modules.get(module)
+    return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
+
+
+def is_sparse(value: object) -> bool:
+    return is_instance(value, "scipy.sparse", "sparray", "spmatrix")
+
+
+def number_pairs(pairs: Any, vertices: int | Iterable[Hashable] | None) -> tuple[Labels, Ends]:
+    if isinstance(pairs, str | bytes | dict) or not isinstance(pairs, Iterable):
+        raise TypeError(f"edges must be pairs of vertices, not a {type(pairs).__name__}")
+    declared = None if vertices is None else _declared(vertices)
+    if not hasattr(pairs, "__array__"):
+        return _number_objects(pairs, declared)
+
+    table = np.asarray(pairs)
+    if table.shape != (0,) and table.shape[1:] != (2,):
+        raise ValueError(f"an array of edges must have shape (m, 2), not {table.shape}")
+    if table.dtype.kind == "f" and (abs(table) <= 2**53).all() and (table == table.round()).all():
+        table = table.astype(np.int64)
+    if table.dtype.kind not in "iu":
+        return _number_objects(table.tolist(), declared)
+
+    ends = np.empty(table.size, np.uint32)
+    ids = rank_integers(table.reshape(-1), ends)
+    if declared is None:
+        return ascending(ids), ends
+    find = declared.index if isinstance(declared, range) else _Numbers(declared).__getitem__
+    numbers = np.empty(len(ids), np.uint32)
+    for place, label in enumerate(ascending(ids)):
+        try:
+            numbers[place] = find(label)  # type: ignore[arg-type]
+        except ValueError:
+            raise _undeclared(label) from None
+    for block in blocks(len(ends)):
+        ends[block] = numbers.take(ends[block])
+    return declared, ends
+
+
+def _declared(vertices: int | Iterable[Hashable]) -> Labels:
+    if not isinstance(vertices, Iterable):
+        vertices = range(whole_number("vertices", vertices, least=0))
+    labels = compact(vertices)
+    if not isinstance(labels, range) and len(set(labels)) < len(labels):
+        raise ValueError(f"vertices lists {Counter(labels).most_common(1)[0][0]!r} more than once")
+    return labels
+
+
+def _undeclared(label: Hashable) -> ValueError:
+    return ValueError(f"an edge ends at {label!r}, which is not among the vertices")
+
+
+class _Numbers(dict[Hashable, int]):
+    """The number of each label. With none declared, a new label takes the next number."""
+
+    def __init__(self, declared: Labels | None) -> None:
+        super().__init__((label, number) for number, label in enumerate(declared or ()))
+        self._closed = declared is not None
+
+    def __missing__(self, label: Hashable) -> int:
+        if self._closed:
+            raise _undeclared(label)
+        if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
+            raise ValueError(f"an edge ends at {plain(label)!r}, which marks a missing value")
+        self[label] = number = len(self)
+        return number
+
+
+def _number_objects(pairs: Iterable[Any], declared: Labels | None) -> tuple[Labels, Ends]:
+    numbers = _Numbers(declared)
+    found = array("I")
+    for pair in pairs:
+        try:
+            u, v = [] if isinstance(pair, str | bytes | dict) else pair
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"edge {len(found) // 2} is {pair!r:.60}, not a pair of vertices; "
+                "leave out any weights, and give a matrix to Graph.from_adjacency"
+            ) from None
+        try:
+            found.extend((numbers[u], numbers[v]))
+        except TypeError:
+            raise TypeError(f"the ends of edge {pair!r:.60} must be hashable") from None
+    ends = np.frombuffer(found, np.uint32)
+    if declared is not None:
+        return declared, ends
+    labels = [plain(label) for label in numbers]
+    if all(type(label) is int for label in labels):
+        renumber(ends, np.array(sorted(range(len(labels)), key=labels.__getitem__), np.intp))
+        labels.sort()
+    return compact(labels), ends
+
+
+def matrix_entries(matrix: Any) -> tuple[int, Ends, bool]:
+    """The size, the places of the nonzero entries row by row, and whether any of them is not 1."""
+    if not is_sparse(matrix):
+        matrix = np.asarray(matrix)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
+    if matrix.dtype.kind not in "biufc":
+        raise TypeError(f"an adjacency matrix must hold numbers, not {matrix.dtype}")
+    check_size(matrix.shape[0])
+    if is_sparse(matrix):
+        matrix = matrix.tocsr()
+        if not (matrix.has_canonical_format and matrix.data.all()):
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
+        entries = matrix.tocoo(copy=False)
+        rows, columns, values = entries.row, entries.col, entries.data
+    else:
+        rows, columns = matrix.nonzero()
+        values = matrix[rows, columns]
+    if not (finite := np.isfinite(values)).all():
+        bad = finite.argmin()
+        raise ValueError(
+            f"entry ({rows[bad]}, {columns[bad]}) of the adjacency matrix is {values[bad]}; "
+            "write 0 for no edge"
+        )
+    ends = np.stack((rows, columns), axis=1, dtype=np.uint32, casting="unsafe").reshape(-1)
+    return matrix.shape[0], ends, bool((values != 1).any())

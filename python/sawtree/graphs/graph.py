@@ -1,0 +1,130 @@
+"""The simple undirected graph on which the models live."""
+
+import bisect
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sawtree._core.input import merge_edges
+from sawtree.graphs.arrays import matrix_entries, number_pairs
+from sawtree.graphs.labels import Ends, IntegerLabels, Labels, check_size, plain
+
+WEIGHTS_NOTE = "ignored the weights: they are not activities"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A simple undirected graph with labelled vertices.
+
+    Make one with `as_graph`, `read_graph`, `Graph.from_edges` or `Graph.from_adjacency`.
+
+    >>> graph = Graph.from_edges([("b", "a"), ("a", "c"), ("a", "b")])
+    >>> graph
+    <Graph with 3 vertices and 2 edges>
+    >>> graph.labels, graph.edges.tolist(), graph.notes
+    (('b', 'a', 'c'), [[0, 1], [1, 2]], ('merged 1 reversed edge',))
+    """
+
+    labels: Labels
+    """The name of each vertex, in the order that an array of activities follows."""
+    edges: NDArray[np.uint32]
+    """The indices of each edge's ends: read-only, of shape (m, 2), in the order of the input."""
+    notes: tuple[str, ...] = ()
+    """What was merged, dropped or ignored on the way in."""
+    parallel_edges: int = 0
+    """How many parallel edges were merged, if the input was a multigraph object."""
+
+    def __post_init__(self) -> None:
+        edges = self.edges
+        if not isinstance(edges, np.ndarray) or edges.dtype != np.uint32 or edges.shape[1:] != (2,):
+            raise TypeError("make a Graph with as_graph, Graph.from_edges or Graph.from_adjacency")
+        edges.flags.writeable = False
+
+    @staticmethod
+    def from_edges(
+        pairs: Iterable[Any], vertices: int | Iterable[Hashable] | None = None
+    ) -> "Graph":
+        """The graph with these edges: pairs of labels, or an array of shape (m, 2).
+
+        `vertices` lists every label in order, isolated vertices included; a number n stands for
+        `range(n)`. Without it, integers ascend and other labels come in order of appearance.
+        """
+        return simple_graph(*number_pairs(pairs, vertices))
+
+    @staticmethod
+    def from_adjacency(matrix: Any) -> "Graph":
+        """The graph on the rows of a square matrix, dense or sparse. A nonzero is an edge."""
+        size, ends, weighted = matrix_entries(matrix)
+        return simple_graph(range(size), ends, [WEIGHTS_NOTE] * weighted, pairs="matrix")
+
+    @property
+    def n_vertices(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.edges)
+
+    def index(self, label: Hashable) -> int:
+        """The place of a vertex in `labels`."""
+        labels, label = self.labels, plain(label)
+        if not isinstance(labels, range | IntegerLabels):
+            if (place := self._places.get(label)) is not None:
+                return place
+        elif isinstance(label, int | float):
+            place = bisect.bisect_left(labels, label)
+            if place < len(labels) and labels[place] == label:
+                return place
+        examples = ", ".join(f"{name!r:.40}" for name in labels[:3]) + ", ..." * (len(labels) > 3)
+        raise ValueError(f"unknown vertex {label!r}; the graph's vertices are [{examples}]")
+
+    @cached_property
+    def _places(self) -> dict[Hashable, int]:
+        return {label: place for place, label in enumerate(self.labels)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, (self.labels, self.edges, self.notes, self.parallel_edges)
+
+    def __repr__(self) -> str:
+        vertices = counted(self.n_vertices, "vertex", "vertices")
+        return f"<Graph with {vertices} and {counted(self.n_edges, 'edge')}>"
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def simple_graph(
+    labels: Labels,
+    ends: Ends,
+    notes: Iterable[str] = (),
+    pairs: Literal["list", "matrix", "multigraph", "multidigraph"] = "list",
+) -> Graph:
+    """Merges and drops what a simple graph cannot have. It overwrites the flat array `ends`.
+
+    `pairs` is where the pairs come from, which decides what a repetition means.
+    """
+    check_size(len(labels))
+    kept, loops, reverses, repeats = merge_edges(ends)
+    if pairs == "multigraph":
+        reverses, repeats = 0, reverses + repeats
+    parallel = repeats if pairs in ("multigraph", "multidigraph") else 0
+
+    notes = list(notes)
+    if pairs == "matrix" and 0 < reverses < kept:
+        notes.append(f"made the matrix symmetric: {counted(kept - reverses, 'edge')} had one entry")
+    if pairs != "matrix" and reverses:
+        notes.append(f"merged {counted(reverses, 'reversed edge')}")
+    if repeats:
+        notes.append(f"merged {counted(repeats, 'parallel edge' if parallel else 'repeated edge')}")
+    if loops:
+        notes.append(f"dropped {counted(loops, 'loop')}")
+
+    edges = ends[: 2 * kept].reshape(kept, 2)
+    if edges.size < 0.9 * ends.size:
+        edges = edges.copy()  # lets go of the rest
+    return Graph(labels, edges, tuple(notes), parallel)

@@ -1,0 +1,125 @@
+"""The names of vertices, and the numbering of vertices by their names."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Labels = Sequence[Hashable]
+Ends = NDArray[np.uint32]
+
+MOST_VERTICES = 10**8
+
+# Long arrays are worked in blocks, which keeps temporaries small and lets Ctrl-C through.
+_BLOCK = 1 << 18
+
+# Ids are numbered through a table if it has at most this many entries for each of them.
+_TABLE_SPREAD = 4
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+
+
+class IntegerLabels(Sequence[int]):
+    """Ascending integers with gaps, held in an array."""
+
+    def __init__(self, values: NDArray[np.integer]) -> None:
+        self._values = values
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._values[index].tolist()
+
+    def __iter__(self) -> Iterator[int]:
+        for block in blocks(len(self)):
+            yield from self[block]
+
+    def __repr__(self) -> str:
+        return f"IntegerLabels({np.array2string(self._values, separator=', ')})"
+
+
+def blocks(length: int) -> Iterator[slice]:
+    return (slice(start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK))
+
+
+def check_size(vertices: int) -> None:
+    if vertices > MOST_VERTICES:
+        raise ValueError(f"{vertices:,} vertices are more than the limit of {MOST_VERTICES:,}")
+
+
+def plain(label: Any) -> Any:
+    """A NumPy scalar as the Python object that equals it."""
+    return label.item() if isinstance(label, np.number | np.str_ | np.bytes_) else label
+
+
+def compact(labels: Iterable[Hashable]) -> Labels:
+    """The labels as a range if they count upwards by one, and else as a tuple."""
+    if isinstance(labels, range) and labels.step > 0:
+        return labels
+    names = tuple(map(plain, labels))
+    if all(type(name) is int for name in names):
+        run = range(names[0], names[0] + len(names)) if names else range(0)
+        if all(map(int.__eq__, run, names)):
+            return run
+    return names
+
+
+def from_text(names: Sequence[str]) -> Labels:
+    """Names from a file: integers if every one is written as Python would write it."""
+    return compact(map(int, names)) if all(map(_INTEGER.fullmatch, names)) else tuple(names)
+
+
+def ascending(values: NDArray[np.integer]) -> Labels:
+    """Distinct ascending integers as labels."""
+    first, last = (int(values[0]), int(values[-1])) if len(values) else (0, -1)
+    return range(first, last + 1) if last - first + 1 == len(values) else IntegerLabels(values)
+
+
+def rank_integers(ids: NDArray[np.integer], ranks: Ends) -> NDArray[np.integer]:
+    """Returns the distinct `ids` in ascending order, and writes the place of each id to `ranks`.
+
+    The two arrays are flat, and may share their memory.
+    """
+    if not len(ids):
+        return ids.copy()
+    least = ids.min()
+    spread = int(ids.max()) - int(least) + 1
+    if spread > min(_TABLE_SPREAD * len(ids), np.iinfo(ids.dtype).max):
+        return _rank_by_sorting(ids, ranks)
+
+    present = np.zeros(spread, bool)
+    for block in blocks(len(ids)):
+        present[ids[block] - least] = True
+    distinct: NDArray[np.integer] = np.flatnonzero(present).astype(ids.dtype) + least
+    table = None if len(distinct) == spread else np.cumsum(present, dtype=np.uint32) - np.uint32(1)
+    for block in blocks(len(ids)):
+        offsets = ids[block] - least
+        ranks[block] = offsets if table is None else table.take(offsets)
+    return distinct
+
+
+def _rank_by_sorting(ids: NDArray[np.integer], ranks: Ends) -> NDArray[np.integer]:
+    distinct = np.sort(ids)
+    distinct = distinct[np.concatenate(([True], distinct[1:] != distinct[:-1]))]
+    for block in blocks(len(ids)):
+        order = ids[block].argsort()  # searching in order spares the cache
+        ranks[block][order] = distinct.searchsorted(ids[block][order])
+    return distinct
+
+
+def renumber(ends: Ends, order: NDArray[np.intp]) -> None:
+    """Gives vertex `order[i]` the number i throughout the flat array `ends`."""
+    numbers = np.empty(len(order), np.uint32)
+    numbers[order] = np.arange(len(order), dtype=np.uint32)
+    for block in blocks(len(ends)):
+        ends[block] = numbers.take(ends[block])
+
+
+def order_of_appearance(ends: Ends, vertices: int) -> NDArray[np.intp]:
+    first = np.full(vertices, len(ends))
+    for block in blocks(len(ends)):
+        np.minimum.at(first, ends[block], np.arange(block.start, block.stop))
+    return first.argsort()
