@@ -76,12 +76,15 @@ std::int32_t number_code(std::string_view field) {
 
 // `encode(fields, codes)` appends the codes of a row, or returns false if the row lacks an end.
 template <class Encode>
-Rows scan_rows(std::string_view text, char separator, const Encode& encode) {
+Rows scan_rows(std::string_view text, char separator, std::string_view comment_letters,
+               const Encode& encode) {
     Rows rows;
     std::vector<std::string_view> fields;
     for (std::size_t begin = 0; begin < text.size();) {
         const std::size_t end = std::min(text.find('\n', begin), text.size());
-        const std::int32_t width = split_row(text.substr(begin, end - begin), separator, fields);
+        const std::string_view line = text.substr(begin, end - begin);
+        const bool comment = comment_letters.find(text[begin]) != nowhere;
+        const std::int32_t width = comment ? comment_row : split_row(line, separator, fields);
         rows.widths.push_back(width <= 0 || encode(fields, rows.codes) ? width : missing_end);
         begin = end + 1;
     }
@@ -127,8 +130,8 @@ std::int32_t split_row(std::string_view line, char separator,
     return static_cast<std::int32_t>(fields.size());
 }
 
-Rows scan_numbers(std::string_view text) {
-    return scan_rows(text, ' ', [](const auto& fields, auto& codes) {
+Rows scan_numbers(std::string_view text, std::string_view comment_letters) {
+    return scan_rows(text, ' ', comment_letters, [](const auto& fields, auto& codes) {
         for (const std::string_view field : fields) codes.push_back(number_code(field));
         return true;
     });
@@ -141,7 +144,7 @@ LabelScanner::LabelScanner(char separator, std::size_t source_column, std::size_
       slots_(16) {}
 
 Rows LabelScanner::scan(std::string_view text) {
-    return scan_rows(text, separator_, [this](const auto& fields, auto& codes) {
+    return scan_rows(text, separator_, {}, [this](const auto& fields, auto& codes) {
         if (fields.size() <= std::max(source_column_, target_column_)) return false;
         const std::string_view source = fields[source_column_], target = fields[target_column_];
         if (source.empty() || target.empty()) return false;

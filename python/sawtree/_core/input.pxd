@@ -33,7 +33,9 @@ cdef extern from "sawtree/input/rows.hpp" namespace "sawtree" nogil:
     int32_t c_split_row "sawtree::split_row" (
         string_view line, char separator, vector[string_view]& fields
     ) except +raise_exception
-    Rows c_scan_numbers "sawtree::scan_numbers" (string_view text) except +raise_exception
+    Rows c_scan_numbers "sawtree::scan_numbers" (
+        string_view text, string_view comment_letters
+    ) except +raise_exception
 
     cdef cppclass CLabelScanner "sawtree::LabelScanner":
         CLabelScanner(char separator, size_t source, size_t target) except +raise_exception

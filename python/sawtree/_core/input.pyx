@@ -35,12 +35,12 @@ def split_row(str line, str separator):
     return [field.data()[:field.size()].decode() for field in fields]
 
 
-def scan_numbers(str text):
+def scan_numbers(str text, bytes comment_letters):
     cdef bytes encoded = text.encode()
-    cdef string_view lines = view(encoded)
+    cdef string_view lines = view(encoded), letters = view(comment_letters)
     cdef Rows rows
     with nogil:
-        rows = c_scan_numbers(lines)
+        rows = c_scan_numbers(lines, letters)
     return to_array(rows.widths), to_array(rows.codes)
 
 

@@ -13,12 +13,12 @@ from sawtree.graphs.labels import (
     Ends,
     Labels,
     ascending,
-    blocks,
     check_size,
     compact,
     plain,
     rank_integers,
     renumber,
+    translate,
 )
 
 
@@ -58,8 +58,7 @@ def number_pairs(pairs: Any, vertices: int | Iterable[Hashable] | None) -> tuple
             numbers[place] = find(label)  # type: ignore[arg-type]
         except ValueError:
             raise _undeclared(label) from None
-    for block in blocks(len(ends)):
-        ends[block] = numbers.take(ends[block])
+    translate(ends, numbers)
     return declared, ends
 
 

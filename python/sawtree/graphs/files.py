@@ -1,14 +1,142 @@
-"""Graphs from files."""
+"""Graphs from files: which format a file has, and which of its graphs is wanted."""
 
 import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from sawtree.graphs.graph import Graph
+from sawtree._arguments import one_of, whole_number
+from sawtree.graphs import edge_list, graph6, markup, numbered, pajek
+from sawtree.graphs.graph import Graph, counted
+from sawtree.graphs.source import OPENERS, Source, opened
 
-FORMATS = ("edgelist",)
+_ONE_GRAPH = {
+    "dimacs": numbered.read_dimacs,
+    "metis": numbered.read_metis,
+    "mtx": numbered.read_matrix_market,
+}
+
+# These readers yield a function for each graph, so only the wanted one is built.
+_MANY_GRAPHS: dict[str, Callable[[Source], Iterator[Callable[[], Graph]]]] = {
+    "graphml": markup.read_graphml,
+    "gml": markup.read_gml,
+    "pajek": pajek.read_pajek,
+    "graph6": graph6.read_graph6,
+    "sparse6": graph6.read_graph6,
+}
+
+FORMATS = ("edgelist", *_ONE_GRAPH, *_MANY_GRAPHS)
+
+# Formats in which a cut within the last line can leave a valid file.
+_OPEN_ENDED = ("edgelist", "dimacs", "mtx", "pajek", "sparse6")
+
+# How each format begins, after blank lines and comments. The contents outrank the suffix.
+_COMMENTS = r"(?:\s*+[#%].*\n)*+\s*+"
+_SIGNATURES = {
+    "mtx": r"\s*%+ ?MatrixMarket",
+    "graphml": r"\s*<(?:\?xml|graphml|!--|!DOCTYPE)",
+    "dimacs": r"(?:\s*+[c#%].*\n)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
+    "pajek": _COMMENTS + r"\*(?:vertices|network)\b",
+    "gml": _COMMENTS + r"(?:(?:creator|version)\s.*\s+)*+graph\s*\[",
+    "sparse6": r"\s*(?:>>sparse6<<|(?::[?-~]+\s*\n)++\Z)",
+    "graph6": r"\s*>>graph6<<",
+}
+
+_SUFFIXES = {
+    "dimacs": (".col", ".clq", ".dimacs", ".gr", ".mis"),
+    "metis": (".graph", ".metis", ".chaco"),
+    "mtx": (".mtx", ".mm"),
+    "graphml": (".graphml",),
+    "gml": (".gml",),
+    "pajek": (".net", ".paj", ".pajek"),
+    "graph6": (".g6", ".graph6"),
+    "sparse6": (".s6", ".sparse6"),
+}
+
+# Other formats, whose lines could pass for edges.
+_UNREAD = {
+    "Graphviz DOT": r"(?:\s*+(?://|#).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n{]*\s*\{",
+    "JSON": r'\s*(?:\{\s*"|\[\s*[\[{])',
+    "LEDA": _COMMENTS + r"LEDA\.GRAPH",
+    "UCINET DL": r"\s*dl[\s,]+n\s*=",
+    "GDF": r"\s*nodedef>",
+}
 
 
-def read_graph(path: str | os.PathLike[str], *, format: str | None = None) -> Graph:
-    """The graph in a file of integer pairs."""
-    rows = Path(path).read_text("utf-8-sig").splitlines()
-    return Graph.from_edges(map(int, row.split()) for row in rows if row.strip())
+def read_graph(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    index: int | None = None,
+    header: bool | None = None,
+) -> Graph:
+    """The graph in a file, which may be compressed (.gz, .bz2, .xz), or `-` for standard input.
+
+    `format` is one of `FORMATS`; by default the contents or the suffix decide. `index` picks a
+    graph, counting from 0, from a file that holds several. `header` says whether the first row of
+    an edge list is a header, for a file that leaves it in doubt.
+
+    A file that is cut short, contradicts its header or is ambiguous raises a ValueError that gives
+    its name and the line.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be a string or a path, not a {type(path).__name__}")
+    if format is not None:
+        format = one_of("format", format, FORMATS)
+    if index is not None:
+        index = whole_number("index", index, least=0)
+    if header is not None and not isinstance(header, bool):
+        raise TypeError(f"header must be True, False or None, not {header!r}")
+
+    name = os.fsdecode(path)
+    with opened(name) as source:
+        format = format or _format_of(name, source)
+        if header is not None and format != "edgelist":
+            raise ValueError(f"header is for edge lists, and {source.name} is read as {format}")
+        graph = _pick(source, _graphs(source, format, header), index)
+    if source.unterminated and format in _OPEN_ENDED:
+        note = "the last line has no line end: check that the file is not cut short"
+        return replace(graph, notes=(*graph.notes, note))
+    return graph
+
+
+def _format_of(name: str, source: Source) -> str:
+    head = source.peek()
+    for format, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.IGNORECASE):
+            return format
+    for other, signature in _UNREAD.items():
+        if re.match(signature, head, re.IGNORECASE):
+            raise source.error(f"this looks like {other}; save it as one of {', '.join(FORMATS)}")
+    path = Path(name.lower())
+    suffix = Path(path.stem).suffix if path.suffix in OPENERS else path.suffix
+    for format, suffixes in _SUFFIXES.items():
+        if suffix in suffixes:
+            return format
+    # Lines of nothing but graph6's characters, as nauty's programs print them.
+    return "graph6" if re.fullmatch(r"(?:[?-~]+\n+)++", head) and not suffix else "edgelist"
+
+
+def _graphs(source: Source, format: str, header: bool | None) -> Iterator[Callable[[], Graph]]:
+    if format in _MANY_GRAPHS:
+        yield from _MANY_GRAPHS[format](source)
+    elif format in _ONE_GRAPH:
+        yield lambda: _ONE_GRAPH[format](source)
+    else:
+        yield lambda: edge_list.read_edge_list(source, header)
+
+
+def _pick(source: Source, graphs: Iterator[Callable[[], Graph]], index: int | None) -> Graph:
+    count = 0
+    for count, build in enumerate(graphs, 1):
+        if count - 1 == index:
+            return build()
+    if count == 0:
+        raise source.error("the file ends without a graph; if it has another format, give format")
+    if count == 1 and index is None:
+        return build()
+    raise ValueError(
+        f"{source.name} holds {counted(count, 'graph')}; "
+        f"pick one with index (--index), from 0 to {count - 1}"
+    )

@@ -114,6 +114,11 @@ def renumber(ends: Ends, order: NDArray[np.intp]) -> None:
     """Gives vertex `order[i]` the number i throughout the flat array `ends`."""
     numbers = np.empty(len(order), np.uint32)
     numbers[order] = np.arange(len(order), dtype=np.uint32)
+    translate(ends, numbers)
+
+
+def translate(ends: Ends, numbers: Ends) -> None:
+    """Gives vertex v the number `numbers[v]` throughout the flat array `ends`."""
     for block in blocks(len(ends)):
         ends[block] = numbers.take(ends[block])
 

@@ -30,8 +30,9 @@ struct Rows {
 // is 0 however it is written. A single letter is minus its lower-case character.
 enum FieldCode : std::int32_t { other_number = -1, other_word = -2 };
 
-// A code for every field, with fields separated by blanks.
-Rows scan_numbers(std::string_view text);
+// A code for every field, with fields separated by blanks. A line that begins with one of
+// `comment_letters` is a comment too.
+Rows scan_numbers(std::string_view text, std::string_view comment_letters);
 
 // Two codes for each row of an edge list: those of the labels in two columns. A natural number
 // below 10^9 with no leading zero is its own code. Any other label is a word, and the k-th distinct

@@ -1,0 +1,287 @@
+"""Edge lists: one edge to a row, with any labels."""
+
+import re
+import unicodedata
+from array import array
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+
+from sawtree._core.input import COMMENT_ROW, MISSING_END, UNCLOSED_QUOTE, LabelScanner
+from sawtree.graphs.graph import Graph, counted, simple_graph
+from sawtree.graphs.labels import (
+    Ends,
+    IntegerLabels,
+    Labels,
+    ascending,
+    compact,
+    order_of_appearance,
+    rank_integers,
+    renumber,
+    translate,
+)
+from sawtree.graphs.layout import HEADER_ADVICE, NUMBER, find_layout, konect_kind
+from sawtree.graphs.source import Source, is_comment, naturals, shown
+
+# Words that are all integers of 64 bits, each written in the one way that Python would write it.
+_LONG_INTEGERS = re.compile(r"(?:-?[1-9][0-9]{0,17}\n)*+")
+
+_SNAP_SIZES = re.compile(r"#\s*nodes:\s*([0-9]{1,99}),?\s+edges:\s*([0-9]{1,99})", re.IGNORECASE)
+_HASHTAGS = re.compile(r"#\w+[\s,;|]+#\w")
+
+# Among numbers, these are a missing value or a spreadsheet's last row.
+_NOT_VERTICES = ("na", "n/a", "#n/a", "nan", "null", "none", "\\n", "?", "-", "total", "sum")
+
+_HASH_ADVICE = "a line that begins with # or % is a comment; quote such labels and delete comments"
+
+
+def read_edge_list(source: Source, header: bool | None) -> Graph:
+    comments = source.take_while(is_comment)
+    for line, comment in enumerate(comments, 1):
+        if _HASHTAGS.match(comment):
+            raise source.error(f"{shown(comment)} looks like an edge, but {_HASH_ADVICE}", line)
+    return _EdgeList(source, [comment for comment in comments if comment], header).graph()
+
+
+class _EdgeList:
+    def __init__(self, source: Source, comments: list[str], header: bool | None) -> None:
+        self._source = source
+        self._comments = comments
+        self._header = header
+        self._layout = find_layout(source, comments, header)
+        self._notes = self._layout.notes
+        self._first_line = source.line + 1
+        self._skipped = array("q")  # the lines among the edges that hold none
+        self._later_comments = 0
+        self._ends: Ends = np.empty(0, np.uint32)
+
+    def graph(self) -> Graph:
+        labels = self._number_vertices()
+        if self._header is None:
+            self._refuse_other_tables(labels)
+        labels = self._apply_sizes(labels)
+        if not len(self._ends):
+            self._notes.append("the file lists no edges")
+        if self._later_comments:
+            self._notes.append(
+                f"skipped {counted(self._later_comments, 'comment')} among the edges"
+            )
+        return simple_graph(labels, self._ends, self._notes)
+
+    def _scan(self) -> tuple[array, str]:  # type: ignore[type-arg]
+        """Two codes for each edge, and the words that the negative codes stand for."""
+        layout, source = self._layout, self._source
+        scanner = LabelScanner(layout.separator, *layout.columns)
+        codes = array("i")
+        widest, narrowest = 0, layout.widths.stop
+        for first, text in source.blocks():
+            widths, block = scanner.scan(text)
+            edge = (widths >= layout.widths.start) & (widths < layout.widths.stop)
+            if not edge.all():
+                if (bad := ~edge & (widths != 0) & (widths != COMMENT_ROW)).any():
+                    row = int(bad.argmax())
+                    raise self._bad_row(first + row, text.split("\n")[row], widths[row])
+                self._skipped.extend((first + np.flatnonzero(~edge)).tolist())
+                self._later_comments += int(np.count_nonzero(widths == COMMENT_ROW))
+            widest = max(widest, widths.max())
+            narrowest = widths[:-1].min(initial=narrowest, where=edge[:-1])
+            if source.unterminated and 0 < widths[-1] < narrowest <= widest:
+                raise source.error("the last row is short and has no line end; it is cut short")
+            codes.frombytes(block.tobytes())
+        if widest > 2:
+            used = " and ".join(str(column + 1) for column in layout.columns)
+            self._notes.append(f"read the edges from columns {used}, and ignored the others")
+        return codes, scanner.words()
+
+    def _bad_row(self, line: int, text: str, width: int) -> ValueError:
+        if width == UNCLOSED_QUOTE:
+            problem = "opens a quote that it does not close"
+        elif width == MISSING_END:
+            separator = self._layout.separator.replace(" ", "blanks")
+            problem = f"lacks one end of an edge (the rows are split at {separator!r})"
+        else:
+            problem = (
+                f"has {width} fields, unlike the first rows; quote a label that holds the "
+                "separator, write one edge to a row, or give format if this is no edge list"
+            )
+        cut = "; the file may be cut short" if line == self._source.line else ""
+        return self._source.error(f"{shown(text.strip())} {problem}{cut}", line)
+
+    def _line(self, row: int) -> int:
+        line = self._first_line + row
+        for skipped in self._skipped:
+            line += skipped <= line
+        return line
+
+    def _line_of_vertex(self, vertex: int) -> int:
+        return self._line(int((self._ends == vertex).argmax()) // 2)
+
+    def _number_vertices(self) -> Labels:
+        codes, text = self._scan()
+        self._ends = ends = np.frombuffer(codes, np.uint32)
+        ids = rank_integers(ends.view(np.int32), ends)
+        if not text:
+            return ascending(ids)
+        if _LONG_INTEGERS.fullmatch(text):
+            words = np.fromstring(text, np.int64, sep="\n")
+            values = np.concatenate((words[::-1], ids[len(words) :]))
+            renumber(ends, values.argsort())
+            return ascending(np.sort(values))
+
+        order = order_of_appearance(ends, len(ids))
+        renumber(ends, order)
+        ids = ids[order]
+        del order
+        # Words were coded in order of appearance too.
+        spelled = _lines(text.replace('""', '"'))
+        names = tuple(next(spelled) if code < 0 else str(code) for code in IntegerLabels(ids))
+        if all(map(NUMBER.fullmatch, names)):
+            return self._from_numbers(names)
+        self._check_words(names)
+        return names
+
+    def _from_numbers(self, names: tuple[str, ...]) -> Labels:
+        """Whole numbers as integers, however they are written, unless two would become one."""
+        vertices: dict[Decimal, int] = {}
+        for vertex, name in enumerate(names):
+            if (twin := vertices.setdefault(Decimal(name), vertex)) != vertex:
+                both = f"{shown(names[twin])} and {shown(name)}"
+                if not (name + names[twin]).isdigit():
+                    problem = f"{both} could be one vertex or two; write each label in one way"
+                    raise self._source.error(problem, self._line_of_vertex(vertex))
+                self._notes.append(f"kept the labels as text, so {both} are different vertices")
+                return names
+        if any(value != value.to_integral_value() for value in vertices):
+            self._notes.append("kept the labels as text: some are not whole numbers")
+            return names
+        values = sorted(vertices)
+        renumber(self._ends, np.array([vertices[value] for value in values], np.intp))
+        return compact(map(int, values))
+
+    def _check_words(self, names: tuple[str, ...]) -> None:
+        """Looks for labels that are more likely to be accidents than vertices."""
+        layout = self._layout
+        titles = [layout.header[i] for i in layout.columns if i < len(layout.header)]
+        commented = bool(self._comments or self._later_comments)
+        numbers = sum(map(str.isdecimal, names))
+        mostly_numbers = len(names) - numbers <= min(numbers - 1, 3)
+        for vertex, name in enumerate(names):
+            if name in titles and (self._header is None or mostly_numbers):
+                problem = f"is in the header too; delete a repeated header, or {HEADER_ADVICE}"
+            elif commented and name[0] in "#%":
+                problem = f"is a label, but {_HASH_ADVICE}"
+            elif mostly_numbers and name.lower().rstrip(":") in _NOT_VERTICES:
+                problem = "is no vertex number; delete the row, or complete it"
+            elif mostly_numbers and name[:-1].isdecimal() and name[-1] in ",;:":
+                problem = "ends in a separator; use the same one in every row"
+            else:
+                continue
+            raise self._source.error(f"{shown(name)} {problem}", self._line_of_vertex(vertex))
+
+        if 2 * numbers > len(names):
+            vertex = next(v for v, name in enumerate(names) if not name.isdecimal())
+            where = f"line {self._line_of_vertex(vertex)} has {shown(names[vertex])}"
+            self._notes.append(f"kept the labels as text, because {where}")
+        composed = {unicodedata.normalize("NFC", n) for n in names if not _is_composed(n)}
+        if twins := composed.intersection(names):
+            twin = shown(min(twins))
+            self._notes.append(f"{twin} is spelled in two Unicode forms, which are two vertices")
+
+    def _refuse_other_tables(self, labels: Labels) -> None:
+        """Some tables of numbers show that they are no edge list only by their length."""
+        sample, rows = self._layout.sample, len(self._ends) // 2
+        if not rows or self._layout.sizes:
+            return
+        width = len(sample[0])
+        if width - rows in (0, 1) and rows >= 3 and _is_adjacency([r[-rows:] for r in sample]):
+            problem = "this looks like an adjacency matrix; load it for Graph.from_adjacency"
+        elif rows == 2 and width > 4 and all(map(naturals, sample)):
+            problem = "this looks like edges in columns; write one edge to a row"
+        elif self._could_be_sizes(naturals(sample[0]), labels):
+            first = shown(" ".join(sample[0]))
+            problem = f"{first} could be the numbers of vertices and edges; {HEADER_ADVICE}"
+            raise self._source.error(problem, self._line(0))
+        else:
+            return
+        advice = "or give header=False (--no-header) if every row is an edge"
+        raise self._source.error(f"{problem}, {advice}", self._line(0))
+
+    def _could_be_sizes(self, first: list[int], labels: Labels) -> bool:
+        rest = self._ends[2:]
+        if self._layout.header or not first or not len(rest) or first[-1] != len(rest) // 2:
+            return False
+        largest = labels[int(rest.max())]
+        fits = isinstance(largest, int) and largest <= first[0]
+        return fits and (len(first) == 2 or (len(first) == 3 and first[0] == first[1]))
+
+    def _apply_sizes(self, labels: Labels) -> Labels:
+        """Checks the sizes that the file declares, and adds the isolated vertices among them."""
+        source, rows, kind = self._source, len(self._ends) // 2, konect_kind(self._comments)
+        sizes, skipped = self._layout.sizes, naturals(self._layout.header)
+        if not sizes and len(skipped) in (2, 3) and skipped[-1] == rows and skipped[0] > 1:
+            sizes = skipped
+        for comment in self._comments:
+            if kind and not sizes:
+                sizes = naturals(comment[1:].split())[:3]
+            if snap := _SNAP_SIZES.match(comment):
+                source.check_size(int(snap[1]), 1)
+                if rows < int(snap[2]) or rows > 2 * int(snap[2]):  # some count each edge once
+                    source.check_count(int(snap[2]), rows, "edges")
+                if int(snap[1]) != len(labels):
+                    self._notes.append(f"the header declares {snap[1]} vertices; edges name others")
+
+        if len(sizes) == 2 or (len(sizes) == 3 and not kind and sizes[0] == sizes[1]):
+            sizes = [sizes[-1], sizes[0]]
+        if sizes:
+            source.check_count(sizes[0], rows, "edges")
+        if kind == "bip":
+            return self._split_sides(labels, sizes[1:])
+        if len(sizes) < 2 or sizes[1] == len(labels):
+            return labels
+        start = 0 if labels and labels[0] == 0 else 1
+        return self._fill(labels, self._ends, range(start, start + sizes[1]))
+
+    def _fill(self, labels: Labels, ends: Ends, declared: range) -> range:
+        """Numbers `ends` by their places among the declared vertices."""
+        self._source.check_size(declared.stop - declared.start, self._first_line - 1)
+        used = np.flatnonzero(np.bincount(ends, minlength=len(labels))).tolist()
+        numbers = np.zeros(len(labels), np.uint32)
+        for vertex in used:
+            if not isinstance(label := labels[vertex], int) or label not in declared:
+                problem = f"vertex {label!r:.40} is not among the {len(declared)} that are declared"
+                raise self._source.error(problem, self._line_of_vertex(vertex))
+            numbers[vertex] = label - declared.start
+        translate(ends, numbers)
+        return declared
+
+    def _split_sides(self, labels: Labels, sizes: list[int]) -> Labels:
+        """KONECT numbers each side of a bipartite graph from 1."""
+        names: list[str] = []
+        for side, letter in enumerate("LR"):
+            ends = self._ends[side::2]
+            if len(sizes) == 2:
+                names_here = list(self._fill(labels, ends, range(1, sizes[side] + 1)))
+            else:
+                names_here = [labels[vertex] for vertex in rank_integers(ends, ends).tolist()]
+            ends += len(names)
+            names += (f"{letter}{name}" for name in names_here)
+        self._notes.append("the graph is bipartite: its sides are labelled L1, L2, ... and R1, ...")
+        return tuple(names)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(".+", text))
+
+
+def _is_composed(name: str) -> bool:
+    return unicodedata.is_normalized("NFC", name)
+
+
+def _is_adjacency(rows: list[list[str]]) -> bool:
+    """Whether the first rows of a square table have only 0 and 1, or are symmetric."""
+    if len({len(row) for row in rows}) > 1 or not all(all(map(NUMBER.fullmatch, r)) for r in rows):
+        return False
+    corner = np.array([row[: len(rows)] for row in rows], float)
+    symmetric = (corner == corner.T).all() and not corner.diagonal().any()
+    return bool(symmetric or np.isin(corner, (0, 1)).all())
