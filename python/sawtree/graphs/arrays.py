@@ -15,6 +15,7 @@ from sawtree.graphs.labels import (
     ascending,
     check_size,
     compact,
+    place_among_integers,
     plain,
     rank_integers,
     renumber,
@@ -51,40 +52,35 @@ def number_pairs(pairs: Any, vertices: int | Iterable[Hashable] | None) -> tuple
     ids = rank_integers(table.reshape(-1), ends)
     if declared is None:
         return ascending(ids), ends
-    find = declared.index if isinstance(declared, range) else _Numbers(declared).__getitem__
-    numbers = np.empty(len(ids), np.uint32)
-    for place, label in enumerate(ascending(ids)):
-        try:
-            numbers[place] = find(label)  # type: ignore[arg-type]
-        except ValueError:
-            raise _undeclared(label) from None
-    translate(ends, numbers)
+    translate(ends, np.fromiter(map(_Numbers(declared).__getitem__, ascending(ids)), np.uint32))
     return declared, ends
 
 
 def _declared(vertices: int | Iterable[Hashable]) -> Labels:
     if not isinstance(vertices, Iterable):
         vertices = range(whole_number("vertices", vertices, least=0))
+    if isinstance(vertices, range):
+        check_size((vertices.stop - vertices.start) // vertices.step)  # len() can overflow
     labels = compact(vertices)
     if not isinstance(labels, range) and len(set(labels)) < len(labels):
         raise ValueError(f"vertices lists {Counter(labels).most_common(1)[0][0]!r} more than once")
     return labels
 
 
-def _undeclared(label: Hashable) -> ValueError:
-    return ValueError(f"an edge ends at {label!r}, which is not among the vertices")
-
-
 class _Numbers(dict[Hashable, int]):
     """The number of each label. With none declared, a new label takes the next number."""
 
     def __init__(self, declared: Labels | None) -> None:
-        super().__init__((label, number) for number, label in enumerate(declared or ()))
-        self._closed = declared is not None
+        self._declared = declared
+        if declared and not isinstance(declared, range):
+            self.update((label, number) for number, label in enumerate(declared))
 
     def __missing__(self, label: Hashable) -> int:
-        if self._closed:
-            raise _undeclared(label)
+        declared = self._declared
+        if isinstance(declared, range) and (place := place_among_integers(declared, label)) >= 0:
+            return place
+        if declared is not None:
+            raise ValueError(f"an edge ends at {plain(label)!r}, which is not among the vertices")
         if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
             raise ValueError(f"an edge ends at {plain(label)!r}, which marks a missing value")
         self[label] = number = len(self)

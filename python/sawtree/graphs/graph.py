@@ -1,6 +1,5 @@
 """The simple undirected graph on which the models live."""
 
-import bisect
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,14 @@ from numpy.typing import NDArray
 
 from sawtree._core.input import merge_edges
 from sawtree.graphs.arrays import matrix_entries, number_pairs
-from sawtree.graphs.labels import Ends, IntegerLabels, Labels, check_size, plain
+from sawtree.graphs.labels import (
+    Ends,
+    IntegerLabels,
+    Labels,
+    check_size,
+    place_among_integers,
+    plain,
+)
 
 WEIGHTS_NOTE = "ignored the weights: they are not activities"
 
@@ -71,16 +77,15 @@ class Graph:
 
     def index(self, label: Hashable) -> int:
         """The place of a vertex in `labels`."""
-        labels, label = self.labels, plain(label)
-        if not isinstance(labels, range | IntegerLabels):
-            if (place := self._places.get(label)) is not None:
-                return place
-        elif isinstance(label, int | float):
-            place = bisect.bisect_left(labels, label)
-            if place < len(labels) and labels[place] == label:
-                return place
+        labels = self.labels
+        if isinstance(labels, range | IntegerLabels):
+            place = place_among_integers(labels, label)
+        else:
+            place = self._places.get(label, -1) if isinstance(label, Hashable) else -1
+        if place >= 0:
+            return place
         examples = ", ".join(f"{name!r:.40}" for name in labels[:3]) + ", ..." * (len(labels) > 3)
-        raise ValueError(f"unknown vertex {label!r}; the graph's vertices are [{examples}]")
+        raise ValueError(f"unknown vertex {plain(label)!r}; the graph's vertices are [{examples}]")
 
     @cached_property
     def _places(self) -> dict[Hashable, int]:

@@ -1,5 +1,6 @@
 """The names of vertices, and the numbering of vertices by their names."""
 
+import bisect
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
@@ -36,6 +37,9 @@ class IntegerLabels(Sequence[int]):
     def __iter__(self) -> Iterator[int]:
         for block in blocks(len(self)):
             yield from self[block]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IntegerLabels) and np.array_equal(self._values, other._values)
 
     def __repr__(self) -> str:
         return f"IntegerLabels({np.array2string(self._values, separator=', ')})"
@@ -76,6 +80,19 @@ def ascending(values: NDArray[np.integer]) -> Labels:
     """Distinct ascending integers as labels."""
     first, last = (int(values[0]), int(values[-1])) if len(values) else (0, -1)
     return range(first, last + 1) if last - first + 1 == len(values) else IntegerLabels(values)
+
+
+def place_among_integers(labels: range | IntegerLabels, label: Any) -> int:
+    """Where a label stands among ascending integers, or -1."""
+    label = plain(label)
+    if isinstance(label, float) and label.is_integer():
+        label = int(label)
+    if not isinstance(label, int):
+        return -1
+    if isinstance(labels, range):
+        return labels.index(label) if label in labels else -1
+    place = bisect.bisect_left(labels, label)
+    return place if labels[place : place + 1] == [label] else -1
 
 
 def rank_integers(ids: NDArray[np.integer], ranks: Ends) -> NDArray[np.integer]:

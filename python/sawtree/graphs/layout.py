@@ -21,6 +21,9 @@ _MOST_TITLES = 10
 _SEPARATORS = "\t;|, "
 _ARROWS = ("-", "--", "->", "-->", "<->", "=>", "\N{RIGHTWARDS ARROW}")
 
+# Labels that hold commas: 3,4 or (3, 4).
+_POINT = re.compile(r"-?\d+(?:,-?\d+)+|\(.*\)|\[.*\]")
+
 # Names of the two columns, in lower case, with only their letters and digits.
 _NOUN = "(?:node|vertex|id|name|label|index)*"
 _END_NAMES = [
@@ -125,7 +128,7 @@ def _separator(lines: list[str]) -> str:
     if len({len(row) for row in by_blanks}) == 1 and len(by_blanks[0]) >= 2:
         mixed = best == "\t" and len(rows) < len(lines) and len(by_blanks[0]) == 2
         weights = all(" " in row[0] and _is_number(row[1]) for row in rows)  # a b 0,5
-        points = all(re.fullmatch(r"-?\d+(,-?\d+)+", end) for row in by_blanks for end in row[:2])
+        points = all(_POINT.fullmatch(end) for row in by_blanks for end in row[:2])
         if mixed or weights or points:
             return " "
     return best
@@ -158,7 +161,7 @@ def _rows_above(rows: list[Row]) -> int | None:
 
     for place, row in enumerate(rows[:_MOST_TITLES]):
         if (named := _named_columns(row)) and not comes_back([row[i] for i in named]):
-            others = {_shape(label) for edge in rows for label in edge[:2] if edge is not row}
+            others = {_shape(label) for edge in rows for label in edge[:2] if edge != row}
             if _shape(row[named[0]]) not in others - {"a"} and (place == 0 or len(row[0]) > 1):
                 return place + 1
     first, rest = rows[0], rows[1:]
@@ -223,7 +226,7 @@ def _widths(layout: Layout) -> range:
     ends = [_is_number(row[i]) for row in sample if len(row) >= least for i in layout.columns]
     extras = [row[least] for row in sample if len(row) > least]
     if all(ends) and extras and not all(naturals([extra]) for extra in extras):
-        return range(least, 2**31)
+        return range(least, 2**31 - 1)
     if layout.separator != " " and len(layout.header) >= least:
         return range(least, max(len(layout.header), min(map(len, sample))) + 1)
     if not any(ends) and all(_is_number(extra) or extra.startswith("{") for extra in extras):
