@@ -117,8 +117,10 @@ class Lookahead {
             Slot slot = graph_.begin(v);
             for (const Vertex u : graph_.neighbours(v)) {
                 if (states[u] != 0 && u != head && u != parents[i]) {
-                    const bool is_child = next < size && entry.vertices[next] == u && parents[next] == v;
-                    const Bounds child = is_child ? values[next++] : weighted_.range(u, marks_[u] == kInTree);
+                    const bool is_child =
+                        next < size && entry.vertices[next] == u && parents[next] == v;
+                    const Bounds child =
+                        is_child ? values[next++] : weighted_.range(u, marks_[u] == kInTree);
                     ratio = weighted_.fold(ratio, slot, child);
                     ++children;
                 }

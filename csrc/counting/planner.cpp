@@ -57,7 +57,8 @@ double Planner::forecast(std::span<const TermSummary> terms, double tolerance) c
         }
     }
     if (!summed_) return work;
-    return settled < tolerance ? work * std::pow(width / (tolerance - settled), exponent) : INFINITY;
+    return settled < tolerance ? work * std::pow(width / (tolerance - settled), exponent)
+                               : INFINITY;
 }
 
 std::vector<Step> Planner::plan(std::span<const TermSummary> terms, double tolerance,

@@ -58,12 +58,14 @@ struct Refinement::State {
 
     bool is_within(double tolerance) const {
         if (summed()) return total().width() <= tolerance;
-        return std::ranges::all_of(terms, [&](const auto& term) { return term.width <= tolerance; });
+        return std::ranges::all_of(terms,
+                                   [&](const auto& term) { return term.width <= tolerance; });
     }
 
     void request(Round& round, std::size_t term, double threshold, double expected_work) {
-        round.requests.push_back({static_cast<std::uint32_t>(term), static_cast<float>(expected_work),
-                                  threshold, round.results.size()});
+        round.requests.push_back({static_cast<std::uint32_t>(term),
+                                  static_cast<float>(expected_work), threshold,
+                                  round.results.size()});
         round.results.resize(round.results.size() + results_of(term).size());
         round.tallies.emplace_back();
     }
@@ -73,7 +75,8 @@ struct Refinement::State {
         round.requests.reserve(terms.size());
         round.tallies.reserve(terms.size());
         round.results.reserve(results.size());
-        for (std::size_t i = 0; i < terms.size(); ++i) request(round, i, threshold, work / terms.size());
+        for (std::size_t i = 0; i < terms.size(); ++i)
+            request(round, i, threshold, work / terms.size());
         return round;
     }
 
@@ -81,7 +84,8 @@ struct Refinement::State {
     // vertices are deleted. The factors are those costs in work per slot.
     bool lookahead_pays(std::size_t requests, double expected_work) const {
         const double slots = static_cast<double>(engine->graph().slots());
-        return slots <= kMostLookaheadSlots && expected_work > slots * (400.0 + (summed() ? 4.0 * requests : 0));
+        return slots <= kMostLookaheadSlots &&
+               expected_work > slots * (400.0 + (summed() ? 4.0 * requests : 0));
     }
 
     // Takes in the i-th request of an evaluated round.
@@ -95,7 +99,8 @@ struct Refinement::State {
             result.intersect(*fresh++);
             term.width = std::max(term.width, result.width());
         }
-        const bool only_rounding = term.width < 1e-9 && term.largest_cut * term.work < 1e-6 * term.width;
+        const bool only_rounding =
+            term.width < 1e-9 && term.largest_cut * term.work < 1e-6 * term.width;
         if (only_rounding || term.width == 0) term.largest_cut = 0;
     }
 
@@ -129,7 +134,8 @@ Refinement::Refinement(Refinement&&) noexcept = default;
 Refinement::~Refinement() = default;
 
 Refinement Refinement::log_partition(const Model& model) {
-    return Refinement(std::make_unique<State>(State{model.engine_, {Query::Kind::kLogPartition, {}}}));
+    return Refinement(
+        std::make_unique<State>(State{model.engine_, {Query::Kind::kLogPartition, {}}}));
 }
 
 Refinement Refinement::marginals(const Model& model, std::vector<Vertex> vertices, bool edges) {
@@ -199,7 +205,8 @@ Outcome Refinement::narrow(const Goal& goal, const Control& control) {
         }
 
         // The round that turns the lookahead on says little about the rates.
-        const bool typical = std::exchange(state.lookahead, round.lookahead) == round.lookahead && !meter.timed_out();
+        const bool typical = std::exchange(state.lookahead, round.lookahead) == round.lookahead &&
+                             !meter.timed_out();
         for (std::size_t i = 0; i < steps.size(); ++i) {
             const TermSummary before = state.terms[steps[i].term];
             state.accept(round, i);
@@ -235,12 +242,14 @@ Outcome Refinement::cut_at_depth(std::uint32_t depth, const Goal& goal, const Co
 }
 
 Interval Refinement::total() const {
-    if (!state_->started || !state_->summed()) throw std::logic_error("there is no interval for ln Z");
+    if (!state_->started || !state_->summed())
+        throw std::logic_error("there is no interval for ln Z");
     return state_->total();
 }
 
 std::span<const Interval> Refinement::probabilities(std::size_t i) const {
-    if (i >= state_->terms.size() || state_->summed()) throw std::logic_error("there is no such marginal");
+    if (i >= state_->terms.size() || state_->summed())
+        throw std::logic_error("there is no such marginal");
     return state_->results_of(i);
 }
 

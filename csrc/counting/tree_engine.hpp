@@ -198,8 +198,8 @@ class TreeEngine final : public Engine {
         return std::make_unique<Walker<Weighted>>(weighted_);
     }
 
-    // Every thread walks the top of the tree, and evaluates the subtrees that it claims. A last walk
-    // folds their values. Where a tree is cut does not depend on values, so all walks agree.
+    // Every thread walks the top of the tree, and evaluates the subtrees that it claims. A last
+    // walk folds their values. Where a tree is cut does not depend on values, so all walks agree.
     void evaluate_together(Crew& crew, Round& round, std::size_t i, Job& job) const {
         std::uint32_t level = 0;
         const auto at_level = [&level](auto subtree_value) {
@@ -214,9 +214,9 @@ class TreeEngine final : public Engine {
             ++level;
             subtrees = 0;
             crew[0].rehearse(round, i, at_level([&](std::size_t, const Node&) {
-                ++subtrees;
-                return Bounds{0, 1};
-            }));
+                                 ++subtrees;
+                                 return Bounds{0, 1};
+                             }));
         } while (subtrees > 0 && subtrees < kSubtreesPerThread * crew.size() &&
                  level < kDeepestDivision);
 
@@ -227,14 +227,14 @@ class TreeEngine final : public Engine {
             Walker<Weighted>& walker = crew[worker].walker();
             std::size_t claimed = unclaimed++;
             crew[worker].rehearse(round, i, at_level([&](std::size_t subtree, const Node& node) {
-                if (subtree == claimed) {
-                    walker.take_tally();
-                    values[subtree] = walker.value(node);
-                    tallies[subtree] = walker.take_tally();
-                    claimed = unclaimed++;
-                }
-                return Bounds{0, 1};
-            }));
+                                      if (subtree == claimed) {
+                                          walker.take_tally();
+                                          values[subtree] = walker.value(node);
+                                          tallies[subtree] = walker.take_tally();
+                                          claimed = unclaimed++;
+                                      }
+                                      return Bounds{0, 1};
+                                  }));
         });
         round.tallies[i] = crew[0].evaluate(
             round, i, at_level([&](std::size_t subtree, const Node&) { return values[subtree]; }));

@@ -45,7 +45,8 @@ struct NoInterceptor {
 template <class Weighted>
 class alignas(128) Walker {
   public:
-    explicit Walker(const Weighted& weighted) : weighted_(weighted), graph_(weighted.graph()), lookahead_(weighted) {
+    explicit Walker(const Weighted& weighted)
+        : weighted_(weighted), graph_(weighted.graph()), lookahead_(weighted) {
         restore_all();
     }
 
@@ -119,7 +120,8 @@ class alignas(128) Walker {
     // The folded ratio at `top`, which is already deleted.
     template <class Interceptor, class Record>
     Bounds walk(const Node& top, Interceptor&& intercept, const Record& record) {
-        return truncation_.lookahead ? walk<true>(top, intercept, record) : walk<false>(top, intercept, record);
+        return truncation_.lookahead ? walk<true>(top, intercept, record)
+                                     : walk<false>(top, intercept, record);
     }
 
     template <bool UseLookahead, class Interceptor, class Record>

@@ -76,7 +76,9 @@ class WeightedGraph {
         return Rule::fold(ratio, edge_activity(slot), child);
     }
 
-    static constexpr Cut deleted() { return {Bounds{Rule::kDeletedValue, Rule::kDeletedValue}, 0, 0}; }
+    static constexpr Cut deleted() {
+        return {Bounds{Rule::kDeletedValue, Rule::kDeletedValue}, 0, 0};
+    }
 
     // Bounds on the value of any node at a vertex that is not the root, whatever else is deleted.
     Bounds range(Vertex v, bool may_be_deleted = false) const {
@@ -125,7 +127,8 @@ class WeightedGraph {
         Slot slot = graph_.begin(v);
         for (const Vertex u : graph_.neighbours(v)) {
             const Bounds either[] = {deleted().value, range(u)};
-            ratio = fold(ratio, slot++, either[states[u] != 0]);  // A deleted child costs no rounding.
+            ratio =
+                fold(ratio, slot++, either[states[u] != 0]);  // A deleted child costs no rounding.
             children += states[u] != 0;
         }
         return {ratio, children};

@@ -5,9 +5,9 @@
 
 namespace sawtree {
 
-// The next vertex is the one on the most short paths: its remaining degree squared, times the number of
-// ways to go on from its neighbours. Scores only fall, so a vertex waits in the bucket of the score
-// that it last had, and is scored again when its turn comes.
+// The next vertex is the one on the most short paths: its remaining degree squared, times the
+// number of ways to go on from its neighbours. Scores only fall, so a vertex waits in the bucket of
+// the score that it last had, and is scored again when its turn comes.
 std::vector<Vertex> elimination_order(Job& job, const Graph& graph) {
     constexpr std::uint32_t kDeleted = ~0u, kLargestScanned = 16;
     std::vector<std::uint32_t> degrees(graph.vertices());

@@ -117,7 +117,8 @@ std::vector<std::uint64_t> count_walks(const Graph& graph, std::span<const Verte
     for (const auto& counter : counters) {
         if (!counter) continue;
         counts.resize(std::max(counts.size(), counter->counts().size()));
-        for (std::size_t l = size; l < counter->counts().size(); ++l) counts[l] += counter->counts()[l];
+        for (std::size_t l = size; l < counter->counts().size(); ++l)
+            counts[l] += counter->counts()[l];
     }
     while (counts.size() > 1 && counts.back() == 0) counts.pop_back();
     return counts;
@@ -131,7 +132,8 @@ std::vector<double> estimate_walks(const Graph& graph, std::span<const Vertex> s
     std::vector<bool> visited(graph.vertices());
     std::vector<Vertex> walk, onward;
     std::size_t probes = 0;
-    for (double work = 0; probes < kMostProbes && work < kMostProbeWork && !starts.empty(); ++probes) {
+    for (double work = 0; probes < kMostProbes && work < kMostProbeWork && !starts.empty();
+         ++probes) {
         walk.assign(1, starts[random() % starts.size()]);
         double copies = 1;
         for (sums[0] += 1; walk.size() <= length; sums[walk.size() - 1] += copies) {
@@ -148,7 +150,8 @@ std::vector<double> estimate_walks(const Graph& graph, std::span<const Vertex> s
         }
         for (const Vertex v : walk) visited[v] = false;
     }
-    for (double& sum : sums) sum *= static_cast<double>(starts.size()) / std::max<std::size_t>(probes, 1);
+    for (double& sum : sums)
+        sum *= static_cast<double>(starts.size()) / std::max<std::size_t>(probes, 1);
     return sums;
 }
 

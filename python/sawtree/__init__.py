@@ -2,20 +2,32 @@
 
 from sawtree import theory
 from sawtree._control import Progress
-from sawtree.errors import JobTooLarge, SawtreeError
+from sawtree.counting.diagnosis import Diagnosis
+from sawtree.counting.hard_core import HardCore
+from sawtree.counting.monomer_dimer import MonomerDimer
+from sawtree.counting.results import LogPartition, Marginals, Probability
+from sawtree.errors import JobTooLarge, MissingExtra, SawtreeError, ToleranceNotReached
 from sawtree.graphs import Graph, as_graph, read_graph
 from sawtree.lattices.bounds import ConnectiveBound, branching_matrix, connective_bound
 from sawtree.lattices.growth import growth_bound
-from sawtree.lattices.walks import count_walks
+from sawtree.walks import count_walks
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ConnectiveBound",
+    "Diagnosis",
     "Graph",
+    "HardCore",
     "JobTooLarge",
+    "LogPartition",
+    "Marginals",
+    "MissingExtra",
+    "MonomerDimer",
+    "Probability",
     "Progress",
     "SawtreeError",
+    "ToleranceNotReached",
     "as_graph",
     "branching_matrix",
     "connective_bound",

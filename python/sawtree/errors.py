@@ -1,5 +1,7 @@
 """The exceptions of this package. Bad arguments raise the built-in ones."""
 
+from typing import Any
+
 
 class SawtreeError(Exception):
     """The base of every exception that is particular to sawtree."""
@@ -11,3 +13,18 @@ class JobTooLarge(SawtreeError):
 
 class MissingExtra(SawtreeError, ImportError):
     """An optional library is not installed. The message says which."""
+
+
+class ToleranceNotReached(SawtreeError):
+    """A tolerance is out of reach. `best` is the narrowest result found, and it is proven.
+
+    `forecast` is the estimated time that the tolerance would take, in seconds of one core.
+    """
+
+    def __init__(self, message: str, best: Any, forecast: float) -> None:
+        super().__init__(message, best, forecast)
+        self.best = best
+        self.forecast = forecast
+
+    def __str__(self) -> str:
+        return str(self.args[0])

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import click
 
 import sawtree
-from sawtree.cli import lattices
+from sawtree.cli import counting, lattices, walks
 
 
 @click.group(
-    commands=[lattices.bound, lattices.table, lattices.walks],
+    commands=[lattices.bound, lattices.table, walks.walks, counting.count, counting.marginals],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(sawtree.__version__, message="sawtree %(version)s")

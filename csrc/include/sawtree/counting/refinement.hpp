@@ -53,7 +53,8 @@ class Refinement {
 
     // For each vertex, the probability that it is occupied, or a monomer. With `edges`, which needs
     // the monomer-dimer model, also the probability of each edge at these vertices.
-    static Refinement marginals(const Model& model, std::vector<Vertex> vertices, bool edges = false);
+    static Refinement marginals(const Model& model, std::vector<Vertex> vertices,
+                                bool edges = false);
 
     Refinement(Refinement&&) noexcept;
     ~Refinement();

@@ -1,0 +1,137 @@
+# cython: boundscheck=False, wraparound=False
+from cython.operator cimport dereference
+from libcpp.memory cimport unique_ptr
+
+from sawtree._core.support cimport make_control
+
+import numpy as np
+
+LARGEST_ACTIVITY = kLargestActivity
+WORK_PER_SECOND = kWorkPerSecond
+STATUSES = ("reached", "timed out", "too costly", "exhausted")
+
+
+cdef Edges edge_span(const uint32_t[:, ::1] edges) noexcept nogil:
+    return Edges(<const Edge*> &edges[0, 0], edges.shape[0])
+
+
+cdef Doubles double_span(const double[::1] values) noexcept nogil:
+    return Doubles(&values[0], values.shape[0])
+
+
+cdef Vertices vertex_span(const uint32_t[::1] vertices) noexcept nogil:
+    return Vertices(&vertices[0], vertices.shape[0])
+
+
+cdef class Walks:
+    cdef unique_ptr[Graph] graph
+
+    def __cinit__(self, size_t vertices, const uint32_t[:, ::1] edges):
+        with nogil:
+            self.graph.reset(new Graph(vertices, edge_span(edges)))
+
+    def count(self, const uint32_t[::1] starts, uint32_t length, unsigned threads, report):
+        cdef Control control = make_control(threads, report)
+        cdef vector[uint64_t] counts
+        with nogil:
+            counts = count_walks(dereference(self.graph), vertex_span(starts), length, control)
+        return counts
+
+    def estimate(self, const uint32_t[::1] starts, uint32_t length):
+        cdef vector[double] counts
+        with nogil:
+            counts = estimate_walks(dereference(self.graph), vertex_span(starts), length)
+        return counts
+
+
+cdef class Engine:
+    cdef unique_ptr[Model] model
+
+    def __cinit__(
+        self,
+        bint on_edges,
+        size_t vertices,
+        const uint32_t[:, ::1] edges,
+        const double[::1] activities,
+        const double[::1] pinned,
+    ):
+        with nogil:
+            if on_edges:
+                self.model.reset(new Model(Model.monomer_dimer(
+                    vertices, edge_span(edges), double_span(activities), double_span(pinned)
+                )))
+            else:
+                self.model.reset(new Model(Model.hard_core(
+                    edge_span(edges), double_span(activities), double_span(pinned)
+                )))
+
+
+cdef class Intervals:
+    cdef Engine engine
+    cdef vector[uint32_t] vertices
+    cdef unique_ptr[Refinement] refinement
+
+    def __cinit__(self, Engine engine, const uint32_t[::1] vertices=None, bint edges=False):
+        self.engine = engine
+        if vertices is None:
+            self.refinement.reset(new Refinement(
+                Refinement.log_partition(dereference(engine.model))
+            ))
+        else:
+            self.vertices.assign(&vertices[0], &vertices[0] + vertices.shape[0])
+            self.refinement.reset(new Refinement(
+                Refinement.marginals(dereference(engine.model), self.vertices, edges)
+            ))
+
+    def narrow(
+        self, double tolerance, uint32_t depth, double seconds, double trial_work,
+        unsigned threads, report,
+    ):
+        cdef Control control = make_control(threads, report)
+        cdef Goal goal
+        cdef Outcome outcome
+        goal.tolerance = tolerance
+        goal.seconds = seconds
+        if trial_work > 0:
+            goal.most_work = 0
+            goal.patience = trial_work
+        with nogil:
+            if depth == 0:
+                outcome = self.refinement.get().narrow(goal, control)
+            else:
+                outcome = self.refinement.get().cut_at_depth(depth, goal, control)
+        return STATUSES[<int> outcome.status], outcome.forecast
+
+    def total(self):
+        cdef Interval total = self.refinement.get().total()
+        return total.lower, total.upper
+
+    def of_vertices(self):
+        result = np.empty((2, self.vertices.size()))
+        cdef double[:, ::1] bounds = result
+        cdef IntervalSpan found
+        cdef size_t i
+        for i in range(self.vertices.size()):
+            found = self.refinement.get().probabilities(i)
+            bounds[0, i] = found[0].lower
+            bounds[1, i] = found[0].upper
+        return result
+
+    def of_edges(self):
+        cdef Graph* graph = <Graph*> &self.engine.model.get().graph()
+        cdef IntervalSpan found
+        cdef size_t i, j, count = 0
+        for i in range(self.vertices.size()):
+            count += graph.degree(self.vertices[i])
+        result = np.empty(count, np.intp), np.empty((2, count))
+        cdef Py_ssize_t[::1] edges = result[0]
+        cdef double[:, ::1] bounds = result[1]
+        count = 0
+        for i in range(self.vertices.size()):
+            found = self.refinement.get().probabilities(i)
+            for j in range(1, found.size()):
+                edges[count] = graph.edge(graph.begin(self.vertices[i]) + j - 1)
+                bounds[0, count] = found[j].lower
+                bounds[1, count] = found[j].upper
+                count += 1
+        return result

@@ -1,0 +1,123 @@
+"""The commands about models on a graph."""
+
+import csv
+import math
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+import sawtree
+from sawtree._arguments import one_of
+from sawtree.cli.common import json_option, print_json, progress_option, threads_option
+from sawtree.cli.graphs import (
+    Command,
+    file_options,
+    find_label,
+    label_as_text,
+    load_graph,
+    take_file_options,
+)
+from sawtree.counting.model import Model
+from sawtree.counting.results import Probability, interval_ends
+
+_MODELS = {"hard-core": sawtree.HardCore, "monomer-dimer": sawtree.MonomerDimer}
+_FILE_HELP = "FILE is a graph, possibly compressed, or - for standard input."
+
+
+def _model_options(command: Command) -> Command:
+    options = [
+        click.argument("file"),
+        click.option(
+            "--model",
+            default="hard-core",
+            show_default=True,
+            help="hard-core for independent sets, or monomer-dimer for matchings.",
+        ),
+        click.option(
+            "--activity", default=1.0, show_default=True, help="The weight of a vertex, or a dimer."
+        ),
+        click.option("--tol", type=float, help="The width of interval to reach."),
+        click.option(
+            "--time-limit", type=float, help="Seconds after which to give the best so far."
+        ),
+        click.option("--depth", type=int, help="Cut every tree at this depth, in place of --tol."),
+        file_options,
+        threads_option,
+        progress_option,
+        json_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _load_model(options: dict[str, Any]) -> Model:
+    """Removes the options that describe the model. Reading counts against the time limit."""
+    start = time.monotonic()
+    make = _MODELS[one_of("model", options.pop("model"), _MODELS)]
+    graph = load_graph(options.pop("file"), take_file_options(options))
+    model = make(graph, options.pop("activity"))
+    if (options["time_limit"] or 0) > 0:
+        options["time_limit"] = max(options["time_limit"] - (time.monotonic() - start), 0)
+    return model
+
+
+def _note_if_late(converged: bool) -> None:
+    if not converged:
+        click.echo("sawtree: not converged; this is the best within the time limit", err=True)
+
+
+@click.command(epilog=f"{_FILE_HELP} The default --tol is 0.01.")
+@_model_options
+@click.option("--diagnose", is_flag=True, help="Only estimate how hard the count would be.")
+def count(as_json: bool, diagnose: bool, **options: Any) -> None:
+    """Prove an interval for the partition function Z of a graph."""
+    model = _load_model(options)
+    if diagnose:
+        wanted = {name: options[name] for name in ("tol", "threads") if options[name] is not None}
+        diagnosis = model.diagnose(**wanted)
+        if as_json:  # JSON has no infinity.
+            print_json({k: None if math.isinf(v) else v for k, v in asdict(diagnosis).items()})
+        else:
+            click.echo(diagnosis)
+        return
+    result = model.log_partition(**options)
+    _note_if_late(result.converged)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        click.echo(str(result).replace(", Z", "\nZ"))
+
+
+@click.command(epilog=f"{_FILE_HELP} The default --tol is 1e-4, or 1e-6 with --vertex.")
+@_model_options
+@click.option("--vertex", help="Only this vertex.")
+@click.option("--edges", is_flag=True, help="The probability of each edge of a matching instead.")
+def marginals(as_json: bool, vertex: str | None, edges: bool, **options: Any) -> None:
+    """Prove, as CSV, the probability that each vertex is occupied, or a monomer."""
+    model = _load_model(options)
+    if edges and (vertex is not None or isinstance(model, sawtree.HardCore)):
+        raise ValueError("--edges needs --model monomer-dimer, and no --vertex")
+    rows: Iterable[tuple[Any, Probability]]
+    if vertex is None:
+        found = model.marginals(**options)
+        rows = (found.edges if edges and found.edges is not None else found).items()
+        _note_if_late(found.converged)
+    else:
+        label = find_label(model.graph, vertex)
+        one = model.marginal(label, **options)
+        rows = [(label, one)]
+        _note_if_late(one.converged)
+
+    if as_json:
+        print_json([{"edge" if edges else "vertex": key, **vars(p)} for key, p in rows])
+        return
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow([*(("from", "to") if edges else ("vertex",)), "lower", "upper"])
+    for key, p in rows:
+        labels = key if edges and isinstance(key, tuple) else [key]
+        writer.writerow([*map(label_as_text, labels), *interval_ends(p.lower, p.upper)])

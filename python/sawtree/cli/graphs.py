@@ -1,0 +1,57 @@
+"""Reading a graph from the command line, and writing its labels back."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import click
+
+import sawtree
+from sawtree.graphs import FORMATS, Graph
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_OPTIONS = {
+    "format": click.option(
+        "--format", help=f"The file's format: {', '.join(FORMATS)}.  [default: as it looks]"
+    ),
+    "index": click.option("--index", type=int, help="Which graph of a file of several, from 0."),
+    "header": click.option(
+        "--header/--no-header", default=None, help="Whether an edge list begins with a header row."
+    ),
+}
+
+
+def file_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS.values()):
+        command = option(command)
+    return command
+
+
+def take_file_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Removes `file_options` from a command's options, and returns them."""
+    return {name: options.pop(name) for name in _OPTIONS}
+
+
+def load_graph(path: str, reading: dict[str, Any]) -> Graph:
+    graph = sawtree.read_graph(path, **reading)
+    for note in graph.notes:
+        click.echo(f"sawtree: {note}", err=True)
+    return graph
+
+
+def find_label(graph: Graph, text: str) -> Hashable:
+    """The label that was typed: the text itself, or the whole number that it spells."""
+    with suppress(ValueError):
+        return graph.labels[graph.index(text)]
+    with suppress(ValueError):
+        return int(text)
+    return text
+
+
+def label_as_text(label: Hashable) -> str:
+    """A label that neither a terminal nor a spreadsheet will act on."""
+    if not isinstance(label, str):
+        return str(label)
+    text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in label)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

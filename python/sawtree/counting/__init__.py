@@ -1,0 +1,1 @@
+"""Proven partition functions and marginals on finite graphs."""

@@ -1,0 +1,78 @@
+"""A call's goal, and what becomes of the ways in which the core can fall short of it."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from sawtree._arguments import one_of, real_number, whole_number
+from sawtree._control import ProgressOption, reporting, thread_count
+from sawtree._core import counting as core
+from sawtree.counting.results import Interval, Marginals, show_duration
+from sawtree.errors import JobTooLarge, ToleranceNotReached
+
+Result = TypeVar("Result", bound=Interval | Marginals)
+
+METHODS = ("auto", "saw")
+
+
+class Goal:
+    """The checked arguments of one call. Its time limit runs from now."""
+
+    def __init__(
+        self,
+        tol: float | None,
+        time_limit: float | None,
+        depth: int | None,
+        method: str,
+        threads: int | None,
+        progress: ProgressOption,
+        *,
+        default_tol: float,
+    ) -> None:
+        one_of("method", method, METHODS)
+        if tol is not None and depth is not None:
+            raise ValueError("give tol or depth, not both: a depth decides the width")
+        if tol is None and time_limit is None and depth is None:
+            tol = default_tol
+        self.tol = 0.0 if tol is None else real_number("tol", tol)
+        self.depth = 0 if depth is None else whole_number("depth", depth, least=1)
+        seconds = (
+            math.inf if time_limit is None else real_number("time_limit", time_limit, zero=True)
+        )
+        self.deadline = time.monotonic() + seconds
+        self.threads = thread_count(threads)
+        self.progress = progress
+
+    def pursue(self, intervals: core.Intervals, result: Callable[[bool], Result]) -> Result:
+        """Narrows the intervals, and returns `result(converged)` unless it is out of reach."""
+        with reporting(self.progress) as report:
+            seconds = self.deadline - time.monotonic()
+            depth = min(self.depth, 2**32 - 1)
+            status, work = intervals.narrow(self.tol, depth, seconds, 0, self.threads, report)
+        if status == "reached" or (status == "exhausted" and self.tol == 0):
+            return result(True)
+        if math.isfinite(self.deadline):
+            return result(False)
+
+        forecast = work / core.WORK_PER_SECOND
+        if self.depth:
+            raise JobTooLarge(
+                f"depth {self.depth} would take {show_duration(forecast)}; "
+                "choose a smaller depth, or give tol or time_limit"
+            )
+        best = result(False)
+        if isinstance(best, Marginals):
+            found = f"widths up to {best.widest:.2g}"
+        else:
+            found = f"{best}, of width {best.width:.2g}"
+        if status == "exhausted":
+            reason = "is below what double precision can prove here; choose a larger tol"
+        else:
+            reason = (
+                f"would take {show_duration(forecast)}; choose a larger tol or a smaller "
+                "activity, or give a time_limit"
+            )
+        raise ToleranceNotReached(
+            f"tol={self.tol:g} {reason}. The best so far: {found}", best, forecast
+        )

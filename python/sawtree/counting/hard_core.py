@@ -1,0 +1,41 @@
+"""The hard-core model: independent sets, weighted by their vertices' activities."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from sawtree.counting.model import FREE, Conditioned, Model
+from sawtree.counting.places import Places
+
+
+class HardCore(Model):
+    """The hard-core model on a graph: anything that `as_graph` takes.
+
+    `activity` is one number, one for each vertex in the order of `graph.labels`, or a mapping from
+    labels. At activity 1, Z is the number of independent sets. `given` pins vertices either way.
+
+    >>> model = HardCore([(0, 1), (1, 2), (2, 3), (3, 0)])
+    >>> round(model.log_partition(tol=1e-9).partition()[0])
+    7
+    >>> 1 / 2 in model.given({0: True}).marginal(2)
+    True
+    """
+
+    _name = "hard-core"
+    _on_edges = False
+
+    def _locate(self, where: Hashable) -> tuple[Places, int]:
+        return self._vertices, self._vertices.find(where)
+
+    def _condition(self) -> Conditioned:
+        u, v = self._graph.edges.T
+        occupied = self._vertex_pins == 1
+        for edge in np.flatnonzero(occupied[u] & occupied[v])[:1]:
+            raise ValueError(f"the neighbours {self._edges.name(edge)!r} are both pinned occupied")
+        pinned = self._pinned_activities(self._vertices, self._vertex_pins)
+
+        vertices = self._vertex_pins.copy()
+        vertices[self._activities == 0] = vertices[u[occupied[v]]] = vertices[v[occupied[u]]] = 0
+        free = vertices == FREE
+        edges = np.where(free[u] & free[v], np.int8(FREE), np.int8(0))
+        return Conditioned(self._activities * free, pinned, vertices, edges)

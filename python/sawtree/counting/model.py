@@ -1,0 +1,246 @@
+"""What the hard-core and monomer-dimer models share: every computation."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sawtree._arguments import real_number
+from sawtree._control import ProgressOption, thread_count
+from sawtree._core import counting as core
+from sawtree.counting.activities import Activity, read_activities
+from sawtree.counting.diagnosis import Diagnosis, diagnose
+from sawtree.counting.driver import Goal
+from sawtree.counting.places import EdgePlaces, Places, VertexPlaces, describe
+from sawtree.counting.results import Floats, LogPartition, Marginals, Probability
+from sawtree.errors import ToleranceNotReached
+from sawtree.graphs import Graph, as_graph
+
+# For each vertex or edge: 1 if it is pinned True, 0 if False, and FREE otherwise.
+Pins = NDArray[np.int8]
+FREE = -1
+
+
+@dataclass(frozen=True)
+class Conditioned:
+    """A conditioned model, as a plain one in which what is decided has activity zero."""
+
+    activities: Floats
+    pinned_activities: Floats
+    """Of what is pinned present. They multiply Z."""
+    vertices: Pins
+    """Where a marginal is certain."""
+    edges: Pins
+
+
+class Model(ABC):
+    """A model on a graph. It is immutable, and any number of threads may use it at once.
+
+    Each computation takes `threads` and `progress` as `connective_bound` does, and one of:
+
+    - `tol`, the width to reach. If that is out of reach it raises `ToleranceNotReached`.
+    - `time_limit`, in seconds. It runs that long, or until it meets a `tol` given as well, and
+      returns the best interval.
+    - `depth`, at which to cut every tree as the paper does.
+    """
+
+    _name: ClassVar[str]
+    _on_edges: ClassVar[bool]
+
+    def __init__(self, graph: Any, activity: Activity = 1.0) -> None:
+        self._graph = as_graph(graph)
+        self._vertices = VertexPlaces(self._graph)
+        self._edges = EdgePlaces(self._graph)
+        self._activities = read_activities(
+            activity, self._edges if self._on_edges else self._vertices
+        )
+        self._vertex_pins: Pins = np.broadcast_to(np.int8(FREE), self._graph.n_vertices)
+        self._edge_pins: Pins = np.broadcast_to(np.int8(FREE), self._graph.n_edges)
+        self._conditioned = self._condition()
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph
+
+    @property
+    def activities(self) -> Floats:
+        """One for each vertex (hard-core) or edge (monomer-dimer), in the graph's order."""
+        return self._activities
+
+    def log_partition(
+        self,
+        tol: float | None = None,
+        *,
+        time_limit: float | None = None,
+        depth: int | None = None,
+        method: str = "auto",
+        threads: int | None = None,
+        progress: ProgressOption = None,
+    ) -> LogPartition:
+        """A proven interval for ln Z. By default `tol` is 0.01, which pins Z to within 1%."""
+        goal = Goal(tol, time_limit, depth, method, threads, progress, default_tol=1e-2)
+        return _log_partition(goal, core.Intervals(self._engine))
+
+    def refine(
+        self, *, method: str = "auto", threads: int | None = None, progress: ProgressOption = None
+    ) -> Iterator[LogPartition]:
+        """Ever narrower intervals for ln Z, each within the one before and about half as wide.
+
+        It ends when only rounding is left, or when the next halving is out of reach.
+        """
+        goal = Goal(None, None, None, method, threads, progress, default_tol=1e300)
+        intervals = core.Intervals(self._engine)
+
+        def halvings() -> Iterator[LogPartition]:
+            try:
+                while goal.tol > 0:
+                    found = _log_partition(goal, intervals)
+                    yield found
+                    goal.tol = found.width / 2
+            except ToleranceNotReached as stop:
+                if stop.best.width < 2 * goal.tol:
+                    yield stop.best
+
+        return halvings()
+
+    def marginal(
+        self,
+        where: Hashable,
+        tol: float | None = None,
+        *,
+        time_limit: float | None = None,
+        depth: int | None = None,
+        method: str = "auto",
+        threads: int | None = None,
+        progress: ProgressOption = None,
+    ) -> Probability:
+        """The probability that a vertex is occupied (hard-core) or a monomer (monomer-dimer).
+
+        For the monomer-dimer model `where` may also be an edge, as a pair of vertices. By default
+        `tol` is 1e-6.
+        """
+        goal = Goal(tol, time_limit, depth, method, threads, progress, default_tol=1e-6)
+        places, place = self._locate(where)
+        is_edge = places is self._edges
+        certain = (self._conditioned.edges if is_edge else self._conditioned.vertices)[place]
+        if certain != FREE:
+            return Probability(float(certain), float(certain), True)
+
+        root = self._graph.edges[place, 0] if is_edge else place
+        intervals = core.Intervals(self._engine, np.array([root], np.uint32), is_edge)
+
+        def result(converged: bool) -> Probability:
+            if is_edge:
+                edges, bounds = intervals.of_edges()
+                lower, upper = bounds[:, edges == place]
+            else:
+                lower, upper = intervals.of_vertices()
+            return Probability(lower.item(), upper.item(), converged)
+
+        return goal.pursue(intervals, result)
+
+    def marginals(
+        self,
+        tol: float | None = None,
+        *,
+        time_limit: float | None = None,
+        depth: int | None = None,
+        method: str = "auto",
+        threads: int | None = None,
+        progress: ProgressOption = None,
+    ) -> Marginals:
+        """`marginal` for every vertex, and for matchings every edge. By default `tol` is 1e-4."""
+        goal = Goal(tol, time_limit, depth, method, threads, progress, default_tol=1e-4)
+        free = np.flatnonzero(self._conditioned.vertices == FREE)
+        intervals = core.Intervals(self._engine, free.astype(np.uint32), self._on_edges)
+
+        def result(converged: bool) -> Marginals:
+            of_edges = None
+            if self._on_edges:
+                lower, upper = _certain_bounds(self._conditioned.edges)
+                edges, bounds = intervals.of_edges()  # Each edge is bounded from both ends.
+                np.maximum.at(lower, edges, bounds[0])
+                np.minimum.at(upper, edges, bounds[1])
+                of_edges = Marginals(self._edges, lower, upper, converged)
+            lower, upper = _certain_bounds(self._conditioned.vertices)
+            lower[free], upper[free] = intervals.of_vertices()
+            return Marginals(self._vertices, lower, upper, converged, of_edges)
+
+        return goal.pursue(intervals, result)
+
+    def given(self, conditions: Mapping[Any, bool]) -> Self:
+        """The model conditioned on these vertices or edges, besides any earlier conditions.
+
+        Its Z is the total weight of the configurations that agree with them, so it includes the
+        activities of whatever is pinned present.
+        """
+        if not isinstance(conditions, Mapping):
+            raise TypeError(f"conditions must map to True or False, not be {conditions!r:.60}")
+        model = copy.copy(self)
+        model._vertex_pins, model._edge_pins = self._vertex_pins.copy(), self._edge_pins.copy()
+        for where, value in conditions.items():
+            places, place = self._locate(where)
+            if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+                raise TypeError(f"{describe(places, place)} must be True or False, not {value!r}")
+            pins = model._edge_pins if places is self._edges else model._vertex_pins
+            if pins[place] not in (FREE, value):
+                raise ValueError(f"{describe(places, place)} is pinned both True and False")
+            pins[place] = value
+        model._conditioned = model._condition()
+        return model
+
+    def diagnose(self, tol: float = 1e-2, *, threads: int | None = None) -> Diagnosis:
+        """Estimates the graph's walk growth, its critical activity and the cost of `tol`."""
+        tol = real_number("tol", tol)
+        edges = self._graph.edges[self._conditioned.edges == FREE]
+        activity = float(self._conditioned.activities.max(initial=0))
+        return diagnose(self._name, self._engine, edges, activity, tol, thread_count(threads))
+
+    @abstractmethod
+    def _locate(self, where: Hashable) -> tuple[Places, int]:
+        """The vertex or edge that a user names."""
+
+    @abstractmethod
+    def _condition(self) -> Conditioned:
+        """What follows from the pins. Raises `ValueError` if no configuration agrees with them."""
+
+    def _pinned_activities(self, places: Places, pins: Pins) -> Floats:
+        for place in np.flatnonzero((pins == 1) & (self._activities == 0))[:1]:
+            raise ValueError(f"{describe(places, place)} is pinned True, but its activity is 0")
+        return np.compress(pins == 1, self._activities)
+
+    @cached_property
+    def _engine(self) -> core.Engine:
+        model = self._conditioned
+        return core.Engine(
+            self._on_edges,
+            self._graph.n_vertices,
+            self._graph.edges,
+            model.activities,
+            model.pinned_activities,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_engine"}
+
+    def __repr__(self) -> str:
+        low, high = self._activities.min(initial=np.inf), self._activities.max(initial=0)
+        activity = f"activities {low:g} to {high:g}" if low < high else f"activity {high:g}"
+        pins = np.count_nonzero(self._vertex_pins != FREE) + np.count_nonzero(
+            self._edge_pins != FREE
+        )
+        pinned = f", {pins:,} pinned" if pins else ""
+        return f"<{type(self).__name__} at {activity} on a {repr(self._graph)[1:-1]}{pinned}>"
+
+
+def _log_partition(goal: Goal, intervals: core.Intervals) -> LogPartition:
+    return goal.pursue(intervals, lambda converged: LogPartition(*intervals.total(), converged))
+
+
+def _certain_bounds(pins: Pins) -> tuple[Floats, Floats]:
+    return (pins == 1).astype(np.float64), (pins != 0).astype(np.float64)

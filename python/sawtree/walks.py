@@ -1,0 +1,76 @@
+"""Exact numbers of self-avoiding walks, on a lattice or on a finite graph."""
+
+from collections.abc import Hashable
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from sawtree._arguments import whole_number
+from sawtree._control import ProgressOption, reporting, thread_count
+from sawtree._core import counting as core
+from sawtree.errors import JobTooLarge
+from sawtree.graphs import Graph, as_graph
+from sawtree.lattices import walks as on_lattices
+
+# One core counts about this many walks a second on a graph.
+_WALKS_PER_SECOND = 2e8
+
+# No walk is longer than the largest graph that can be read.
+_LONGEST = 10**8
+
+
+def count_walks(
+    where: Any,
+    length: int,
+    *,
+    start: Hashable | None = None,
+    threads: int | None = None,
+    progress: ProgressOption = None,
+) -> list[int]:
+    """The numbers of self-avoiding walks of each length from 0 to `length`.
+
+    `where` is a lattice's name, or a graph: anything but a string that `as_graph` takes. On a graph
+    the walks begin at `start`; without it they are summed over all vertices. `threads` and
+    `progress` are as for `connective_bound`.
+
+    Raises:
+        JobTooLarge: If the forecast is over 48 hours of one core.
+
+    >>> count_walks("square", 6)
+    [1, 4, 12, 36, 100, 284, 780]
+    >>> count_walks([("a", "b"), ("b", "c"), ("c", "a")], 3, start="a")
+    [1, 2, 2, 0]
+    """
+    length = whole_number("length", length, least=0)
+    threads = thread_count(threads)
+    if not isinstance(where, str):
+        return _on_graph(as_graph(where), length, start, threads, progress)
+    if start is not None:
+        raise ValueError("start is for a graph; on a lattice all vertices are alike")
+    return on_lattices.count_walks(where, length, threads=threads, progress=progress)
+
+
+def _on_graph(
+    graph: Graph, length: int, start: Hashable | None, threads: int, progress: ProgressOption
+) -> list[int]:
+    if length > _LONGEST:
+        raise ValueError(f"length must be at most {_LONGEST:,}, not {length}")
+    first = 0 if start is None else graph.index(start)
+    starts = np.arange(first, graph.n_vertices if start is None else first + 1, dtype=np.uint32)
+    walks = core.Walks(graph.n_vertices, graph.edges)
+
+    if graph.n_vertices > 10:
+        hours = list(
+            accumulate(n / _WALKS_PER_SECOND / 3600 for n in walks.estimate(starts, length))
+        )
+        if hours[-1] > on_lattices._MOST_CORE_HOURS:
+            longest = sum(cost <= on_lattices._MOST_CORE_HOURS for cost in hours) - 1
+            raise JobTooLarge(
+                f"walks of length {length} would take about {min(hours[-1], 1e300):.0e} hours "
+                f"of one core; length {longest} is the most that fits the limit of "
+                f"{on_lattices._MOST_CORE_HOURS}"
+            )
+    with reporting(progress) as report:
+        counts = walks.count(starts, length, threads, report)
+    return counts + [0] * (length + 1 - len(counts))
