@@ -119,6 +119,8 @@ def test_konect_keeps_the_sides_of_a_bipartite_graph_apart(read, named, sizes, r
         (f"1 {2**70}\n1 1e+05\n", [1, 100000, 2**70]),
         ("1 2 0.5\n2 3\n3 4 far away\n", [1, 2, 3, 4]),
         ("4 2\n1 2 1\n2 3 -1\n", [1, 2, 3, 4]),
+        ("\uff11 2\n2 \uff13\n", ["\uff11", "2", "\uff13"]),
+        ("ant bee\n" + "cat dog\n" * 300 + "dog ant\n", ["ant", "bee", "cat", "dog"]),
         ("", []),
         ("# nothing\n", []),
         ("source,target\n", []),
@@ -134,7 +136,8 @@ def test_notes_tell_of_every_guess(read):
     assert "skipped line 1, 'a b'" in read("a b\n1 2\n").notes[0]
     assert "columns 1 and 2" in read("1 2 3\n").notes[0]
     assert "no line end" in read("1 2\n2 3").notes[0]
-    assert "two Unicode forms" in read("\xe9 a\na e\u0301\n").notes[0]
+    assert "look alike" in read("Ann bob\nbob ANN\n").notes[0]
+    assert "look alike" in read("\xe9 a\na e\u0301\n").notes[0]
     assert read("1 2\n2 3\n").notes == ()
 
 
@@ -160,6 +163,8 @@ def test_notes_tell_of_every_guess(read):
         ("0 1 1\n1 0 0\n1 0 0\n", 1, "adjacency matrix"),
         (",a,b,c\na,0,2,1\nb,2,0,0\nc,1,0,0\n", 2, "adjacency matrix"),
         ("0 1 2 3 4\n1 2 3 4 0\n", 1, "edges in columns"),
+        ("1,2\n#REF!,3\n2,3\n", 2, "is a comment"),
+        ("Target,Weight\n1,2\n", 1, "column 2 is 'weight'"),
         ("#cats #dogs\n#dogs #ants\n", 1, "is a comment"),
         ("ann #cats\n#cats bob\nann bob\n", 1, "is a comment"),
         ("# Nodes: 3 Edges: 3\n1 2\n2 3\n", 3, "declares 3 edges but the file has 2"),

@@ -28,10 +28,12 @@ from sawtree.graphs.source import Source, is_comment, naturals, shown
 _LONG_INTEGERS = re.compile(r"(?:-?[1-9][0-9]{0,17}\n)*+")
 
 _SNAP_SIZES = re.compile(r"#\s*nodes:\s*([0-9]{1,99}),?\s+edges:\s*([0-9]{1,99})", re.IGNORECASE)
-_HASHTAGS = re.compile(r"#\w+[\s,;|]+#\w")
+
+# Lines that begin with # and are no comments: two hashtags, or a spreadsheet's failed formula.
+_FALSE_COMMENT = re.compile(r"#\w+[ \t,;|]+#\w|#N/A|#[A-Z/0]+[!?][,;\t]")
 
 # Among numbers, these are a missing value or a spreadsheet's last row.
-_NOT_VERTICES = ("na", "n/a", "#n/a", "nan", "null", "none", "\\n", "?", "-", "total", "sum")
+_NOT_VERTICES = re.compile(r"n/?a|nan|-?inf|null|none|\\n|[?-]|#.*|total:?|sum:?", re.IGNORECASE)
 
 _HASH_ADVICE = "a line that begins with # or % is a comment; quote such labels and delete comments"
 
@@ -39,9 +41,13 @@ _HASH_ADVICE = "a line that begins with # or % is a comment; quote such labels a
 def read_edge_list(source: Source, header: bool | None) -> Graph:
     comments = source.take_while(is_comment)
     for line, comment in enumerate(comments, 1):
-        if _HASHTAGS.match(comment):
-            raise source.error(f"{shown(comment)} looks like an edge, but {_HASH_ADVICE}", line)
+        _check_comment(source, comment, line)
     return _EdgeList(source, [comment for comment in comments if comment], header).graph()
+
+
+def _check_comment(source: Source, comment: str, line: int) -> None:
+    if _FALSE_COMMENT.match(comment):
+        raise source.error(f"{shown(comment)} looks like an edge, but {_HASH_ADVICE}", line)
 
 
 class _EdgeList:
@@ -58,6 +64,10 @@ class _EdgeList:
 
     def graph(self) -> Graph:
         labels = self._number_vertices()
+        if self._layout.doubt:
+            words = [v for v in self._ends[:2].tolist() if not NUMBER.fullmatch(str(labels[v]))]
+            if not any(word in self._ends[2:] for word in words):
+                raise self._layout.doubt
         if self._header is None:
             self._refuse_other_tables(labels)
         labels = self._apply_sizes(labels)
@@ -79,11 +89,13 @@ class _EdgeList:
             widths, block = scanner.scan(text)
             edge = (widths >= layout.widths.start) & (widths < layout.widths.stop)
             if not edge.all():
-                if (bad := ~edge & (widths != 0) & (widths != COMMENT_ROW)).any():
-                    row = int(bad.argmax())
-                    raise self._bad_row(first + row, text.split("\n")[row], widths[row])
+                lines = text.split("\n")
+                for row in np.flatnonzero(~edge & (widths != 0)).tolist():
+                    if widths[row] != COMMENT_ROW:
+                        raise self._bad_row(first + row, lines[row], widths[row])
+                    _check_comment(source, lines[row], first + row)
+                    self._later_comments += 1
                 self._skipped.extend((first + np.flatnonzero(~edge)).tolist())
-                self._later_comments += int(np.count_nonzero(widths == COMMENT_ROW))
             widest = max(widest, widths.max())
             narrowest = widths[:-1].min(initial=narrowest, where=edge[:-1])
             if source.unterminated and 0 < widths[-1] < narrowest <= widest:
@@ -162,7 +174,8 @@ class _EdgeList:
     def _check_words(self, names: tuple[str, ...]) -> None:
         """Looks for labels that are more likely to be accidents than vertices."""
         layout = self._layout
-        titles = [layout.header[i] for i in layout.columns if i < len(layout.header)]
+        titles = [title for i, title in enumerate(layout.header) if i in layout.columns]
+        titles = [title for title in titles if not title.isdecimal()]
         commented = bool(self._comments or self._later_comments)
         numbers = sum(map(str.isdecimal, names))
         mostly_numbers = len(names) - numbers <= min(numbers - 1, 3)
@@ -171,7 +184,7 @@ class _EdgeList:
                 problem = f"is in the header too; delete a repeated header, or {HEADER_ADVICE}"
             elif commented and name[0] in "#%":
                 problem = f"is a label, but {_HASH_ADVICE}"
-            elif mostly_numbers and name.lower().rstrip(":") in _NOT_VERTICES:
+            elif mostly_numbers and _NOT_VERTICES.fullmatch(name):
                 problem = "is no vertex number; delete the row, or complete it"
             elif mostly_numbers and name[:-1].isdecimal() and name[-1] in ",;:":
                 problem = "ends in a separator; use the same one in every row"
@@ -179,14 +192,12 @@ class _EdgeList:
                 continue
             raise self._source.error(f"{shown(name)} {problem}", self._line_of_vertex(vertex))
 
-        if 2 * numbers > len(names):
+        if len(names) / 2 < numbers < len(names):
             vertex = next(v for v, name in enumerate(names) if not name.isdecimal())
             where = f"line {self._line_of_vertex(vertex)} has {shown(names[vertex])}"
             self._notes.append(f"kept the labels as text, because {where}")
-        composed = {unicodedata.normalize("NFC", n) for n in names if not _is_composed(n)}
-        if twins := composed.intersection(names):
-            twin = shown(min(twins))
-            self._notes.append(f"{twin} is spelled in two Unicode forms, which are two vertices")
+        if twins := _lookalikes(names):
+            self._notes.append(f"{twins} look alike, and are different vertices")
 
     def _refuse_other_tables(self, labels: Labels) -> None:
         """Some tables of numbers show that they are no edge list only by their length."""
@@ -274,8 +285,20 @@ def _lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(".+", text))
 
 
-def _is_composed(name: str) -> bool:
-    return unicodedata.is_normalized("NFC", name)
+def _lookalikes(names: tuple[str, ...]) -> str:
+    """Two names that differ only in letter case or Unicode form, if there are any."""
+    keys = np.fromiter(map(hash, map(_folded, names)), np.int64)  # a set would take far more
+    ordered = np.sort(keys)
+    suspects = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]))
+    first: dict[str, str] = {}
+    for name in (names[vertex] for vertex in suspects):
+        if (twin := first.setdefault(_folded(name), name)) != name:
+            return f"{shown(twin)} and {shown(name)}"
+    return ""
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _is_adjacency(rows: list[list[str]]) -> bool:

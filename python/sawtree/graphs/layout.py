@@ -38,6 +38,7 @@ _END_NAMES = [
         ("i", "j"),
     ]
 ]
+_NOT_END_NAMES = ("weight", "type", "interaction")
 _ROW_NUMBER_NAMES = ("", "id", "edge", "edgeid", "index", "row", "no", "unnamed0")
 
 
@@ -53,6 +54,8 @@ class Layout:
     """The numbers of a size line."""
     sample: list[Row] = field(default_factory=list)
     """The first edges."""
+    doubt: ValueError | None = None
+    """The error to raise unless a word of the first edge comes back, and so is a vertex."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -70,13 +73,11 @@ def find_layout(source: Source, comments: list[str], header: bool | None) -> Lay
     above = 0 if header is False else _rows_above(rows)
     if above is None and header is None:
         problem = f"{shown(lines[numbers[0]].strip())} could be a header or an edge"
-        raise source.error(f"{problem}; {HEADER_ADVICE}", numbers[0])
+        layout.doubt = source.error(f"{problem}; {HEADER_ADVICE}", numbers[0])
+        if len(rows[0]) != len(rows[1]):
+            raise layout.doubt
     above = above or int(bool(header))
-    if (
-        header is not False
-        and _is_size_line(rows[above:], comments)
-        and not naturals(rows[0][:above])
-    ):
+    if header is not False and _is_size_line(rows[above:], comments):
         layout.sizes = naturals(rows[above])
     for number in numbers[:above]:
         layout.notes.append(f"skipped line {number}, {shown(lines[number].strip())}, as a header")
@@ -92,6 +93,10 @@ def find_layout(source: Source, comments: list[str], header: bool | None) -> Lay
             layout.header.insert(0, "")  # R's write.table has no name above its row names
         commented = split_row(comments[-1].lstrip("#%"), separator) if comments else []
         layout.columns = _columns(layout.header or commented, layout.sample, separator)
+        for column, name in enumerate(_plain_names(layout.header)):
+            if column in layout.columns and name in _NOT_END_NAMES:
+                problem = f"column {column + 1} is {name!r}; name the ends 'source' and 'target'"
+                raise source.error(problem, numbers[above - 1])
         layout.widths = _widths(layout)
     return layout
 

@@ -1,0 +1,46 @@
+"""Loading edge lists, beside igraph's readers."""
+
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from harness import compare, python
+
+# (labels, the format of a label, igraph's reader for them)
+LISTS = [
+    ("integers", "{}", "Read_Edgelist({!r}, directed=False)"),
+    ("words", "v{}", "Read_Ncol({!r}, weights=False, directed=False)"),
+]
+
+
+def run(full: bool) -> None:
+    # (vertices, edges): a graph as large as a cubic one on a million vertices, and a denser one.
+    for n, m in [(10**6, 15 * 10**5), (10**6, 10**7)]:
+        for labels, label, reader in LISTS:
+            if full or labels == "integers" or m < 10**7:
+                edge_list(n, m, labels, label, reader)
+
+
+def edge_list(n: int, m: int, labels: str, label: str, reader: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "edges.txt")
+        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at this process's
+            pool.submit(write_edges, path, n, m, label).result()
+        rows = {
+            "Python": python(f"sawtree.read_graph({path!r}).n_edges"),
+            "igraph": python(f"igraph.Graph.{reader.format(path)}.ecount()", "import igraph"),
+        }
+    compare(f"edge list of {m:,} lines, labelled by {labels}", rows, expected=m, within=0)
+
+
+def write_edges(path: str, n: int, m: int, label: str) -> None:
+    """Writes m distinct random edges on n vertices, in random order."""
+    import numpy as np
+
+    rng = np.random.default_rng(1)
+    # Each edge is one vertex and a step of under half way round a circle.
+    steps, starts = np.divmod(rng.choice(n * (n // 2 - 1), m, replace=False), n)
+    edges = np.stack((starts, (starts + steps + 1) % n), axis=1)
+    with Path(path).open("w") as file:
+        for block in np.array_split(edges, 100):
+            file.write((f"{label} {label}\n" * len(block)).format(*block.ravel().tolist()))
