@@ -1,4 +1,6 @@
+import pickle
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -165,6 +167,9 @@ def test_notes_tell_of_every_guess(read):
         ("0 1 2 3 4\n1 2 3 4 0\n", 1, "edges in columns"),
         ("1,2\n#REF!,3\n2,3\n", 2, "is a comment"),
         ("Target,Weight\n1,2\n", 1, "column 2 is 'weight'"),
+        ("0 1 3\n1 2 0\n2 3 1\n3 0 2\n", 1, "lists of neighbours"),
+        ("ann knows bob\nbob knows cy\n", 1, "column 3"),
+        ("e 1 2\ne 2 3\n", 1, "column 3"),
         ("#cats #dogs\n#dogs #ants\n", 1, "is a comment"),
         ("ann #cats\n#cats bob\nann bob\n", 1, "is a comment"),
         ("# Nodes: 3 Edges: 3\n1 2\n2 3\n", 3, "declares 3 edges but the file has 2"),
@@ -206,6 +211,14 @@ def test_long_random_lists_match_a_plain_reading(read, named, seed):
     graph = read("".join(f"{u} {v}\n" for u, v in pairs))
     assert named(graph) == (sorted(labels) if seed < 4 else labels, list(edges.values()))
     assert graph.edges.dtype == np.uint32
+
+
+def test_many_words_are_held_compactly(read):
+    names = [f"é{k}" if k % 9 else str(k) for k in range(1, 140_001)]
+    graph = pickle.loads(pickle.dumps(read("".join(f"{u} {v}\n" for u, v in pairwise(names)))))
+    assert list(graph.labels) == names
+    assert (graph.labels[-1], graph.labels[7:9]) == ("é140000", ["é8", "9"])
+    assert graph.index("é131073") == 131072
 
 
 def test_lines_are_counted_across_blocks(read):

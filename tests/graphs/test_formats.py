@@ -77,12 +77,13 @@ def test_contents_reveal_the_format_and_blank_rows_do_not_matter(read, named, na
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_title_line_gives_the_same_graph_or_an_error(read, named, name):
+@pytest.mark.parametrize("suffix", ["", ".txt"])
+def test_a_title_line_gives_the_same_graph_or_an_error(read, named, name, suffix):
     try:
-        outcome = named(read("Roads of Ruritania\n" + FILES[name], name))
+        outcome = named(read("Roads of Ruritania\n" + FILES[name], name + suffix))
     except ValueError as error:
         outcome = str(error)
-    assert outcome == GRAPH or f"{name}, line " in outcome
+    assert outcome == GRAPH or f"{name}{suffix}, line " in outcome
 
 
 # Pajek does not count its edges. A DIMACS file that lists both directions but counts each edge

@@ -1,20 +1,20 @@
 """Edge lists: one edge to a row, with any labels."""
 
 import re
-import unicodedata
 from array import array
-from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawtree._core.input import COMMENT_ROW, MISSING_END, UNCLOSED_QUOTE, LabelScanner
 from sawtree.graphs.graph import Graph, counted, simple_graph
 from sawtree.graphs.labels import (
     Ends,
-    IntegerLabels,
     Labels,
+    TextLabels,
     ascending,
+    blocks,
     compact,
     order_of_appearance,
     rank_integers,
@@ -22,10 +22,19 @@ from sawtree.graphs.labels import (
     translate,
 )
 from sawtree.graphs.layout import HEADER_ADVICE, NUMBER, find_layout, konect_kind
+from sawtree.graphs.resemblance import (
+    has_ends_in_third_column,
+    is_adjacency,
+    lists_neighbours,
+    lookalikes,
+)
 from sawtree.graphs.source import Source, is_comment, naturals, shown
 
 # Words that are all integers of 64 bits, each written in the one way that Python would write it.
 _LONG_INTEGERS = re.compile(r"(?:-?[1-9][0-9]{0,17}\n)*+")
+_NUMBERS = re.compile(f"(?:{NUMBER.pattern}\\n)*+")
+
+_MOST_IN_A_TUPLE = 100_000
 
 _SNAP_SIZES = re.compile(r"#\s*nodes:\s*([0-9]{1,99}),?\s+edges:\s*([0-9]{1,99})", re.IGNORECASE)
 
@@ -79,7 +88,7 @@ class _EdgeList:
             )
         return simple_graph(labels, self._ends, self._notes)
 
-    def _scan(self) -> tuple[array, str]:  # type: ignore[type-arg]
+    def _scan(self) -> tuple[Ends, str]:
         """Two codes for each edge, and the words that the negative codes stand for."""
         layout, source = self._layout, self._source
         scanner = LabelScanner(layout.separator, *layout.columns)
@@ -104,7 +113,7 @@ class _EdgeList:
         if widest > 2:
             used = " and ".join(str(column + 1) for column in layout.columns)
             self._notes.append(f"read the edges from columns {used}, and ignored the others")
-        return codes, scanner.words()
+        return np.frombuffer(codes, np.uint32), scanner.words()
 
     def _bad_row(self, line: int, text: str, width: int) -> ValueError:
         if width == UNCLOSED_QUOTE:
@@ -130,28 +139,22 @@ class _EdgeList:
         return self._line(int((self._ends == vertex).argmax()) // 2)
 
     def _number_vertices(self) -> Labels:
-        codes, text = self._scan()
-        self._ends = ends = np.frombuffer(codes, np.uint32)
+        ends, text = self._scan()
+        self._ends = ends
         ids = rank_integers(ends.view(np.int32), ends)
         if not text:
             return ascending(ids)
-        if _LONG_INTEGERS.fullmatch(text):
-            words = np.fromstring(text, np.int64, sep="\n")
-            values = np.concatenate((words[::-1], ids[len(words) :]))
+        if (values := _as_integers(text, ids)) is not None:
             renumber(ends, values.argsort())
             return ascending(np.sort(values))
 
         order = order_of_appearance(ends, len(ids))
         renumber(ends, order)
-        ids = ids[order]
-        del order
-        # Words were coded in order of appearance too.
-        spelled = _lines(text.replace('""', '"'))
-        names = tuple(next(spelled) if code < 0 else str(code) for code in IntegerLabels(ids))
+        names = _spell(ids[order], text)
         if all(map(NUMBER.fullmatch, names)):
-            return self._from_numbers(names)
+            return self._from_numbers(tuple(names))
         self._check_words(names)
-        return names
+        return names if len(names) > _MOST_IN_A_TUPLE else tuple(names)
 
     def _from_numbers(self, names: tuple[str, ...]) -> Labels:
         """Whole numbers as integers, however they are written, unless two would become one."""
@@ -171,7 +174,7 @@ class _EdgeList:
         renumber(self._ends, np.array([vertices[value] for value in values], np.intp))
         return compact(map(int, values))
 
-    def _check_words(self, names: tuple[str, ...]) -> None:
+    def _check_words(self, names: TextLabels) -> None:
         """Looks for labels that are more likely to be accidents than vertices."""
         layout = self._layout
         titles = [title for i, title in enumerate(layout.header) if i in layout.columns]
@@ -196,7 +199,7 @@ class _EdgeList:
             vertex = next(v for v, name in enumerate(names) if not name.isdecimal())
             where = f"line {self._line_of_vertex(vertex)} has {shown(names[vertex])}"
             self._notes.append(f"kept the labels as text, because {where}")
-        if twins := _lookalikes(names):
+        if twins := lookalikes(names):
             self._notes.append(f"{twins} look alike, and are different vertices")
 
     def _refuse_other_tables(self, labels: Labels) -> None:
@@ -205,10 +208,14 @@ class _EdgeList:
         if not rows or self._layout.sizes:
             return
         width = len(sample[0])
-        if width - rows in (0, 1) and rows >= 3 and _is_adjacency([r[-rows:] for r in sample]):
+        if width - rows in (0, 1) and rows >= 3 and is_adjacency([r[-rows:] for r in sample]):
             problem = "this looks like an adjacency matrix; load it for Graph.from_adjacency"
         elif rows == 2 and width > 4 and all(map(naturals, sample)):
             problem = "this looks like edges in columns; write one edge to a row"
+        elif not self._layout.header and lists_neighbours(sample):
+            problem = "this looks like lists of neighbours; write one edge to a row"
+        elif not self._layout.header and has_ends_in_third_column(sample, self._layout.columns):
+            problem = "column 3 seems to hold vertices; add a header with 'source' and 'target'"
         elif self._could_be_sizes(naturals(sample[0]), labels):
             first = shown(" ".join(sample[0]))
             problem = f"{first} could be the numbers of vertices and edges; {HEADER_ADVICE}"
@@ -281,30 +288,28 @@ class _EdgeList:
         return tuple(names)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(".+", text))
+def _as_integers(words: str, ids: NDArray[np.integer]) -> NDArray[np.int64] | None:
+    """The integers that ascending codes stand for, if machine numbers can show them distinct."""
+    if _LONG_INTEGERS.fullmatch(words):
+        values = np.fromstring(words, np.int64, sep="\n")
+    elif _NUMBERS.fullmatch(words):
+        reals = np.fromstring(words, sep="\n")
+        if abs(reals).max() >= 2**53 or (reals != reals.round()).any():
+            return None
+        values = reals.astype(np.int64)
+    else:
+        return None
+    values = np.concatenate((values[::-1], ids[len(values) :]))
+    return values if np.diff(np.sort(values)).all() else None
 
 
-def _lookalikes(names: tuple[str, ...]) -> str:
-    """Two names that differ only in letter case or Unicode form, if there are any."""
-    keys = np.fromiter(map(hash, map(_folded, names)), np.int64)  # a set would take far more
-    ordered = np.sort(keys)
-    suspects = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]))
-    first: dict[str, str] = {}
-    for name in (names[vertex] for vertex in suspects):
-        if (twin := first.setdefault(_folded(name), name)) != name:
-            return f"{shown(twin)} and {shown(name)}"
-    return ""
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-def _is_adjacency(rows: list[list[str]]) -> bool:
-    """Whether the first rows of a square table have only 0 and 1, or are symmetric."""
-    if len({len(row) for row in rows}) > 1 or not all(all(map(NUMBER.fullmatch, r)) for r in rows):
-        return False
-    corner = np.array([row[: len(rows)] for row in rows], float)
-    symmetric = (corner == corner.T).all() and not corner.diagonal().any()
-    return bool(symmetric or np.isin(corner, (0, 1)).all())
+def _spell(ids: NDArray[np.integer], words: str) -> TextLabels:
+    """The labels of codes that are in order of appearance, as the words are."""
+    words = words.replace('""', '"')
+    if ids.max() >= 0:
+        lines = iter(TextLabels(words))
+        words = "".join(
+            "".join(f"{next(lines) if code < 0 else code}\n" for code in ids[block].tolist())
+            for block in blocks(len(ids))
+        )
+    return TextLabels(words)

@@ -32,13 +32,15 @@ FORMATS = ("edgelist", *_ONE_GRAPH, *_MANY_GRAPHS)
 _OPEN_ENDED = ("edgelist", "dimacs", "mtx", "pajek", "sparse6")
 
 # How each format begins, after blank lines and comments. The contents outrank the suffix.
+# A title line must not hide a format, whose reader will then point at the title.
+_TITLE = r"(?:\s*+.*\n)??"
 _COMMENTS = r"(?:\s*+[#%].*\n)*+\s*+"
 _SIGNATURES = {
-    "mtx": r"\s*%+ ?MatrixMarket",
-    "graphml": r"\s*<(?:\?xml|graphml|!--|!DOCTYPE)",
-    "dimacs": r"(?:\s*+[c#%].*\n)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
-    "pajek": _COMMENTS + r"\*(?:vertices|network)\b",
-    "gml": _COMMENTS + r"(?:(?:creator|version)\s.*\s+)*+graph\s*\[",
+    "mtx": _TITLE + r"\s*%+ ?MatrixMarket",
+    "graphml": _TITLE + r"\s*<(?:\?xml|graphml|!--|!DOCTYPE)",
+    "dimacs": _TITLE + r"(?:\s*+[c#%].*\n)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
+    "pajek": _TITLE + _COMMENTS + r"\*(?:vertices|network)\b",
+    "gml": _TITLE + _COMMENTS + r"(?:(?:creator|version)\s.*\s+)*+graph\s*\[",
     "sparse6": r"\s*(?:>>sparse6<<|(?::[?-~]+\s*\n)++\Z)",
     "graph6": r"\s*>>graph6<<",
 }

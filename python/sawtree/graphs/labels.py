@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ Ends = NDArray[np.uint32]
 MOST_VERTICES = 10**8
 
 # Long arrays are worked in blocks, which keeps temporaries small and lets Ctrl-C through.
-_BLOCK = 1 << 18
+_BLOCK = 1 << 17
 
 # Ids are numbered through a table if it has at most this many entries for each of them.
 _TABLE_SPREAD = 4
@@ -43,6 +44,35 @@ class IntegerLabels(Sequence[int]):
 
     def __repr__(self) -> str:
         return f"IntegerLabels({np.array2string(self._values, separator=', ')})"
+
+
+class TextLabels(Sequence[str]):
+    """Names held in one string, each followed by a newline. It takes a fifth of a tuple's room."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._starts = array("q", [0])
+        self._starts.extend(match.end() for match in re.finditer("\n", text))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        place = range(len(self))[index]
+        if isinstance(place, range):
+            return [self[one] for one in place]
+        return self._text[self._starts[place] : self._starts[place + 1] - 1]
+
+    def __iter__(self) -> Iterator[str]:
+        for block in blocks(len(self)):
+            start, stop = self._starts[block.start], self._starts[block.stop]
+            yield from self._text[start : stop - 1].split("\n")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TextLabels) and self._text == other._text
+
+    def __repr__(self) -> str:
+        return f"TextLabels({self[:3]} and {len(self) - 3:,} more)"
 
 
 def blocks(length: int) -> Iterator[slice]:

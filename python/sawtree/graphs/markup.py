@@ -20,7 +20,7 @@ _GML_TOKEN = re.compile(r'"[^"]*"?|#.*|[\[\]\n]|[^\s\[\]"]+')
 _GML_ENTITY = re.compile(r"&#?\w+;")
 
 
-def labels_from_names(names: Sequence[str | None], ids: Labels) -> tuple[Labels, list[str]]:
+def labels_from_names(names: Sequence[str], ids: Labels) -> tuple[Labels, list[str]]:
     """The names if they tell all the vertices apart, or else the ids; and any note on that."""
     given = [name for name in names if name]
     if not given:
@@ -38,7 +38,7 @@ class _Declarations:
         self._numbers: dict[str, int] = {}  # in order of first mention
         self._undeclared: dict[str, int] = {}  # with the line of that mention
         self._ids: list[str] = []
-        self._names: list[str | None] = []
+        self._names: list[str] = []
         self._ends = array("I")
 
     def add(self, kind: str, attributes: dict[str, str], line: int) -> None:
@@ -55,13 +55,15 @@ class _Declarations:
                 raise self._source.error(f"a second node has the id {shown(vertex)}", line)
             else:
                 self._ids.append(vertex)
-                self._names.append(attributes.get("label"))
+                if "label" in attributes:
+                    self._names.append(attributes["label"])
 
     def graph(self) -> Graph:
         for vertex, line in self._undeclared.items():
             raise self._source.error(f"an edge ends at {shown(vertex)}, which is no node", line)
         ends = np.frombuffer(self._ends, np.uint32)
         renumber(ends, np.array([self._numbers[vertex] for vertex in self._ids], np.intp))
+        self._numbers.clear()  # makes room for the merge
         labels, notes = labels_from_names(self._names, from_text(self._ids))
         return simple_graph(labels, ends, notes)
 
