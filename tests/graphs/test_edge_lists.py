@@ -123,6 +123,7 @@ def test_konect_keeps_the_sides_of_a_bipartite_graph_apart(read, named, sizes, r
         ("4 2\n1 2 1\n2 3 -1\n", [1, 2, 3, 4]),
         ("\uff11 2\n2 \uff13\n", ["\uff11", "2", "\uff13"]),
         ("ant bee\n" + "cat dog\n" * 300 + "dog ant\n", ["ant", "bee", "cat", "dog"]),
+        ("ann bob\nstart end\nbob cy\n", ["ann", "bob", "start", "end", "cy"]),
         ("", []),
         ("# nothing\n", []),
         ("source,target\n", []),

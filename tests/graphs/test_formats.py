@@ -131,6 +131,13 @@ def test_labels_survive(tmp_path, name):
     assert read_graph(tmp_path / name).labels == tuple(original)
 
 
+def test_nested_graphml_is_flattened_with_a_note(read):
+    group = '<node id="g"><graph><node id="a"/></graph></node>'
+    graph = read(f'<graphml><graph>{group}<edge source="a" target="g"/></graph></graphml>')
+    assert (graph.labels, graph.n_edges) == (("g", "a"), 1)
+    assert "nested" in graph.notes[0]
+
+
 def test_long_numbered_files(read):
     original = nx.gnm_random_graph(30_000, 40_000, seed=1)
     rows = "".join(f"{u + 1} {v + 1}\n" for u, v in original.edges)

@@ -30,9 +30,9 @@ from sawtree.graphs.resemblance import (
 )
 from sawtree.graphs.source import Source, is_comment, naturals, shown
 
-# Words that are all integers of 64 bits, each written in the one way that Python would write it.
-_LONG_INTEGERS = re.compile(r"(?:-?[1-9][0-9]{0,17}\n)*+")
-_NUMBERS = re.compile(f"(?:{NUMBER.pattern}\\n)*+")
+# These find a line that is no integer of 64 bits, and one that is no number.
+_NO_INTEGER = re.compile("^(?!-?[0-9]{1,18}$).", re.MULTILINE)
+_NO_NUMBER = re.compile(f"^(?!{NUMBER.pattern}$).", re.MULTILINE)
 
 _MOST_IN_A_TUPLE = 100_000
 
@@ -177,8 +177,7 @@ class _EdgeList:
     def _check_words(self, names: TextLabels) -> None:
         """Looks for labels that are more likely to be accidents than vertices."""
         layout = self._layout
-        titles = [title for i, title in enumerate(layout.header) if i in layout.columns]
-        titles = [title for title in titles if not title.isdecimal()]
+        titles = [t for i, t in enumerate(layout.header) if i in layout.columns and not t.isdigit()]
         commented = bool(self._comments or self._later_comments)
         numbers = sum(map(str.isdecimal, names))
         mostly_numbers = len(names) - numbers <= min(numbers - 1, 3)
@@ -205,7 +204,7 @@ class _EdgeList:
     def _refuse_other_tables(self, labels: Labels) -> None:
         """Some tables of numbers show that they are no edge list only by their length."""
         sample, rows = self._layout.sample, len(self._ends) // 2
-        if not rows or self._layout.sizes:
+        if not sample or self._layout.sizes:
             return
         width = len(sample[0])
         if width - rows in (0, 1) and rows >= 3 and is_adjacency([r[-rows:] for r in sample]):
@@ -247,7 +246,8 @@ class _EdgeList:
                 if rows < int(snap[2]) or rows > 2 * int(snap[2]):  # some count each edge once
                     source.check_count(int(snap[2]), rows, "edges")
                 if int(snap[1]) != len(labels):
-                    self._notes.append(f"the header declares {snap[1]} vertices; edges name others")
+                    named = f"kept the {len(labels)} that the edges name"
+                    self._notes.append(f"the header declares {snap[1]} vertices; {named}")
 
         if len(sizes) == 2 or (len(sizes) == 3 and not kind and sizes[0] == sizes[1]):
             sizes = [sizes[-1], sizes[0]]
@@ -290,9 +290,9 @@ class _EdgeList:
 
 def _as_integers(words: str, ids: NDArray[np.integer]) -> NDArray[np.int64] | None:
     """The integers that ascending codes stand for, if machine numbers can show them distinct."""
-    if _LONG_INTEGERS.fullmatch(words):
+    if not _NO_INTEGER.search(words):
         values = np.fromstring(words, np.int64, sep="\n")
-    elif _NUMBERS.fullmatch(words):
+    elif not _NO_NUMBER.search(words):
         reals = np.fromstring(words, sep="\n")
         if abs(reals).max() >= 2**53 or (reals != reals.round()).any():
             return None

@@ -34,14 +34,14 @@ _OPEN_ENDED = ("edgelist", "dimacs", "mtx", "pajek", "sparse6")
 # How each format begins, after blank lines and comments. The contents outrank the suffix.
 # A title line must not hide a format, whose reader will then point at the title.
 _TITLE = r"(?:\s*+.*\n)??"
-_COMMENTS = r"(?:\s*+[#%].*\n)*+\s*+"
+_COMMENTS = r"(?:\s*+[#%].*\n)*\s*+"
 _SIGNATURES = {
     "mtx": _TITLE + r"\s*%+ ?MatrixMarket",
     "graphml": _TITLE + r"\s*<(?:\?xml|graphml|!--|!DOCTYPE)",
-    "dimacs": _TITLE + r"(?:\s*+[c#%].*\n)*+\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
+    "dimacs": _TITLE + r"(?:\s*+[c#%].*\n)*\s*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d",
     "pajek": _TITLE + _COMMENTS + r"\*(?:vertices|network)\b",
-    "gml": _TITLE + _COMMENTS + r"(?:(?:creator|version)\s.*\s+)*+graph\s*\[",
-    "sparse6": r"\s*(?:>>sparse6<<|(?::[?-~]+\s*\n)++\Z)",
+    "gml": _TITLE + _COMMENTS + r"(?:(?:creator|version)\s.*+\s++)*graph\s*\[",
+    "sparse6": r"\s*(?:>>sparse6<<|(?::[?-~]++\s++)+\Z)",
     "graph6": r"\s*>>graph6<<",
 }
 
@@ -58,7 +58,7 @@ _SUFFIXES = {
 
 # Other formats, whose lines could pass for edges.
 _UNREAD = {
-    "Graphviz DOT": r"(?:\s*+(?://|#).*\n)*+\s*(?:strict\s+)?(?:di)?graph\b[^\n{]*\s*\{",
+    "Graphviz DOT": r"(?:\s*+(?://|#).*\n)*\s*(?:strict\s+)?(?:di)?graph\b[^\n{]*\s*\{",
     "JSON": r'\s*(?:\{\s*"|\[\s*[\[{])',
     "LEDA": _COMMENTS + r"LEDA\.GRAPH",
     "UCINET DL": r"\s*dl[\s,]+n\s*=",
@@ -117,7 +117,7 @@ def _format_of(name: str, source: Source) -> str:
         if suffix in suffixes:
             return format
     # Lines of nothing but graph6's characters, as nauty's programs print them.
-    return "graph6" if re.fullmatch(r"(?:[?-~]+\n+)++", head) and not suffix else "edgelist"
+    return "graph6" if re.fullmatch(r"(?:[?-~]++\n++)+", head) and not suffix else "edgelist"
 
 
 def _graphs(source: Source, format: str, header: bool | None) -> Iterator[Callable[[], Graph]]:

@@ -167,7 +167,8 @@ def _rows_above(rows: list[Row]) -> int | None:
     for place, row in enumerate(rows[:_MOST_TITLES]):
         if (named := _named_columns(row)) and not comes_back([row[i] for i in named]):
             others = {_shape(label) for edge in rows for label in edge[:2] if edge != row}
-            if _shape(row[named[0]]) not in others - {"a"} and (place == 0 or len(row[0]) > 1):
+            titled = not any(comes_back(title[:2]) for title in rows[:place])
+            if titled and _shape(row[named[0]]) not in others - {"a"}:
                 return place + 1
     first, rest = rows[0], rows[1:]
     if not rest or _is_numeric(first) or (len(first) >= 3 and first[1] in _ARROWS):

@@ -34,6 +34,7 @@ class _Declarations:
     """One graph's vertices and edges, which may come in any order."""
 
     def __init__(self, source: Source) -> None:
+        self.notes: list[str] = []
         self._source = source
         self._numbers: dict[str, int] = {}  # in order of first mention
         self._undeclared: dict[str, int] = {}  # with the line of that mention
@@ -65,7 +66,7 @@ class _Declarations:
         renumber(ends, np.array([self._numbers[vertex] for vertex in self._ids], np.intp))
         self._numbers.clear()  # makes room for the merge
         labels, notes = labels_from_names(self._names, from_text(self._ids))
-        return simple_graph(labels, ends, notes)
+        return simple_graph(labels, ends, self.notes + notes)
 
 
 def read_graphml(source: Source) -> Iterator[Callable[[], Graph]]:
@@ -81,6 +82,8 @@ def read_graphml(source: Source) -> Iterator[Callable[[], Graph]]:
             raise source.error(f"expected GraphML, not XML that begins with {shown(tag)}", line)
         if tag == "graph" and len(path) == 1:
             graphs.append(_Declarations(source))
+        elif tag == "graph" and path[1] == "graph" and "data" not in path:
+            graphs[-1].notes = ["flattened the nested graphs: the node around each is a vertex too"]
         elif path[1:2] == path[-1:] == ["graph"] and "data" not in path:
             if tag == "hyperedge":
                 raise source.error("a hyperedge is not an edge of a graph", line)

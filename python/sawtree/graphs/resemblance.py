@@ -6,6 +6,7 @@ import numpy as np
 
 from sawtree.graphs.labels import TextLabels
 from sawtree.graphs.layout import NUMBER
+from sawtree.graphs.source import shown
 
 
 def lookalikes(names: TextLabels) -> str:
