@@ -77,12 +77,13 @@ def test_contents_reveal_the_format_and_blank_rows_do_not_matter(read, named, na
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_title_line_gives_the_same_graph_or_an_error(read, named, name):
+@pytest.mark.parametrize("suffix", ["", ".txt"])
+def test_a_title_line_gives_the_same_graph_or_an_error(read, named, name, suffix):
     try:
-        outcome = named(read("Roads of Ruritania\n" + FILES[name], name))
+        outcome = named(read("Roads of Ruritania\n" + FILES[name], name + suffix))
     except ValueError as error:
         outcome = str(error)
-    assert outcome == GRAPH or f"{name}, line " in outcome
+    assert outcome == GRAPH or f"{name}{suffix}, line " in outcome
 
 
 # Pajek does not count its edges. A DIMACS file that lists both directions but counts each edge
@@ -128,6 +129,13 @@ def test_labels_survive(tmp_path, name):
     original = nx.path_graph(["São Paulo", "R&D", "C#", "1", "01"])
     WRITERS[name](original, tmp_path / name)
     assert read_graph(tmp_path / name).labels == tuple(original)
+
+
+def test_nested_graphml_is_flattened_with_a_note(read):
+    group = '<node id="g"><graph><node id="a"/></graph></node>'
+    graph = read(f'<graphml><graph>{group}<edge source="a" target="g"/></graph></graphml>')
+    assert (graph.labels, graph.n_edges) == (("g", "a"), 1)
+    assert "nested" in graph.notes[0]
 
 
 def test_long_numbered_files(read):

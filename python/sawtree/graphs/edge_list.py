@@ -1,20 +1,20 @@
 """Edge lists: one edge to a row, with any labels."""
 
 import re
-import unicodedata
 from array import array
-from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawtree._core.input import COMMENT_ROW, MISSING_END, UNCLOSED_QUOTE, LabelScanner
 from sawtree.graphs.graph import Graph, counted, simple_graph
 from sawtree.graphs.labels import (
     Ends,
-    IntegerLabels,
     Labels,
+    TextLabels,
     ascending,
+    blocks,
     compact,
     order_of_appearance,
     rank_integers,
@@ -22,16 +22,27 @@ from sawtree.graphs.labels import (
     translate,
 )
 from sawtree.graphs.layout import HEADER_ADVICE, NUMBER, find_layout, konect_kind
+from sawtree.graphs.resemblance import (
+    has_ends_in_third_column,
+    is_adjacency,
+    lists_neighbours,
+    lookalikes,
+)
 from sawtree.graphs.source import Source, is_comment, naturals, shown
 
-# Words that are all integers of 64 bits, each written in the one way that Python would write it.
-_LONG_INTEGERS = re.compile(r"(?:-?[1-9][0-9]{0,17}\n)*+")
+# These find a line that is no integer of 64 bits, and one that is no number.
+_NO_INTEGER = re.compile("^(?!-?[0-9]{1,18}$).", re.MULTILINE)
+_NO_NUMBER = re.compile(f"^(?!{NUMBER.pattern}$).", re.MULTILINE)
+
+_MOST_IN_A_TUPLE = 100_000
 
 _SNAP_SIZES = re.compile(r"#\s*nodes:\s*([0-9]{1,99}),?\s+edges:\s*([0-9]{1,99})", re.IGNORECASE)
-_HASHTAGS = re.compile(r"#\w+[\s,;|]+#\w")
+
+# Lines that begin with # and are no comments: two hashtags, or a spreadsheet's failed formula.
+_FALSE_COMMENT = re.compile(r"#\w+[ \t,;|]+#\w|#N/A|#[A-Z/0]+[!?][,;\t]")
 
 # Among numbers, these are a missing value or a spreadsheet's last row.
-_NOT_VERTICES = ("na", "n/a", "#n/a", "nan", "null", "none", "\\n", "?", "-", "total", "sum")
+_NOT_VERTICES = re.compile(r"n/?a|nan|-?inf|null|none|\\n|[?-]|#.*|total:?|sum:?", re.IGNORECASE)
 
 _HASH_ADVICE = "a line that begins with # or % is a comment; quote such labels and delete comments"
 
@@ -39,9 +50,13 @@ _HASH_ADVICE = "a line that begins with # or % is a comment; quote such labels a
 def read_edge_list(source: Source, header: bool | None) -> Graph:
     comments = source.take_while(is_comment)
     for line, comment in enumerate(comments, 1):
-        if _HASHTAGS.match(comment):
-            raise source.error(f"{shown(comment)} looks like an edge, but {_HASH_ADVICE}", line)
+        _check_comment(source, comment, line)
     return _EdgeList(source, [comment for comment in comments if comment], header).graph()
+
+
+def _check_comment(source: Source, comment: str, line: int) -> None:
+    if _FALSE_COMMENT.match(comment):
+        raise source.error(f"{shown(comment)} looks like an edge, but {_HASH_ADVICE}", line)
 
 
 class _EdgeList:
@@ -58,6 +73,10 @@ class _EdgeList:
 
     def graph(self) -> Graph:
         labels = self._number_vertices()
+        if self._layout.doubt:
+            words = [v for v in self._ends[:2].tolist() if not NUMBER.fullmatch(str(labels[v]))]
+            if not any(word in self._ends[2:] for word in words):
+                raise self._layout.doubt
         if self._header is None:
             self._refuse_other_tables(labels)
         labels = self._apply_sizes(labels)
@@ -69,7 +88,7 @@ class _EdgeList:
             )
         return simple_graph(labels, self._ends, self._notes)
 
-    def _scan(self) -> tuple[array, str]:  # type: ignore[type-arg]
+    def _scan(self) -> tuple[Ends, str]:
         """Two codes for each edge, and the words that the negative codes stand for."""
         layout, source = self._layout, self._source
         scanner = LabelScanner(layout.separator, *layout.columns)
@@ -79,11 +98,13 @@ class _EdgeList:
             widths, block = scanner.scan(text)
             edge = (widths >= layout.widths.start) & (widths < layout.widths.stop)
             if not edge.all():
-                if (bad := ~edge & (widths != 0) & (widths != COMMENT_ROW)).any():
-                    row = int(bad.argmax())
-                    raise self._bad_row(first + row, text.split("\n")[row], widths[row])
+                lines = text.split("\n")
+                for row in np.flatnonzero(~edge & (widths != 0)).tolist():
+                    if widths[row] != COMMENT_ROW:
+                        raise self._bad_row(first + row, lines[row], widths[row])
+                    _check_comment(source, lines[row], first + row)
+                    self._later_comments += 1
                 self._skipped.extend((first + np.flatnonzero(~edge)).tolist())
-                self._later_comments += int(np.count_nonzero(widths == COMMENT_ROW))
             widest = max(widest, widths.max())
             narrowest = widths[:-1].min(initial=narrowest, where=edge[:-1])
             if source.unterminated and 0 < widths[-1] < narrowest <= widest:
@@ -92,7 +113,7 @@ class _EdgeList:
         if widest > 2:
             used = " and ".join(str(column + 1) for column in layout.columns)
             self._notes.append(f"read the edges from columns {used}, and ignored the others")
-        return codes, scanner.words()
+        return np.frombuffer(codes, np.uint32), scanner.words()
 
     def _bad_row(self, line: int, text: str, width: int) -> ValueError:
         if width == UNCLOSED_QUOTE:
@@ -118,28 +139,22 @@ class _EdgeList:
         return self._line(int((self._ends == vertex).argmax()) // 2)
 
     def _number_vertices(self) -> Labels:
-        codes, text = self._scan()
-        self._ends = ends = np.frombuffer(codes, np.uint32)
+        ends, text = self._scan()
+        self._ends = ends
         ids = rank_integers(ends.view(np.int32), ends)
         if not text:
             return ascending(ids)
-        if _LONG_INTEGERS.fullmatch(text):
-            words = np.fromstring(text, np.int64, sep="\n")
-            values = np.concatenate((words[::-1], ids[len(words) :]))
+        if (values := _as_integers(text, ids)) is not None:
             renumber(ends, values.argsort())
             return ascending(np.sort(values))
 
         order = order_of_appearance(ends, len(ids))
         renumber(ends, order)
-        ids = ids[order]
-        del order
-        # Words were coded in order of appearance too.
-        spelled = _lines(text.replace('""', '"'))
-        names = tuple(next(spelled) if code < 0 else str(code) for code in IntegerLabels(ids))
+        names = _spell(ids[order], text)
         if all(map(NUMBER.fullmatch, names)):
-            return self._from_numbers(names)
+            return self._from_numbers(tuple(names))
         self._check_words(names)
-        return names
+        return names if len(names) > _MOST_IN_A_TUPLE else tuple(names)
 
     def _from_numbers(self, names: tuple[str, ...]) -> Labels:
         """Whole numbers as integers, however they are written, unless two would become one."""
@@ -159,10 +174,10 @@ class _EdgeList:
         renumber(self._ends, np.array([vertices[value] for value in values], np.intp))
         return compact(map(int, values))
 
-    def _check_words(self, names: tuple[str, ...]) -> None:
+    def _check_words(self, names: TextLabels) -> None:
         """Looks for labels that are more likely to be accidents than vertices."""
         layout = self._layout
-        titles = [layout.header[i] for i in layout.columns if i < len(layout.header)]
+        titles = [t for i, t in enumerate(layout.header) if i in layout.columns and not t.isdigit()]
         commented = bool(self._comments or self._later_comments)
         numbers = sum(map(str.isdecimal, names))
         mostly_numbers = len(names) - numbers <= min(numbers - 1, 3)
@@ -171,7 +186,7 @@ class _EdgeList:
                 problem = f"is in the header too; delete a repeated header, or {HEADER_ADVICE}"
             elif commented and name[0] in "#%":
                 problem = f"is a label, but {_HASH_ADVICE}"
-            elif mostly_numbers and name.lower().rstrip(":") in _NOT_VERTICES:
+            elif mostly_numbers and _NOT_VERTICES.fullmatch(name):
                 problem = "is no vertex number; delete the row, or complete it"
             elif mostly_numbers and name[:-1].isdecimal() and name[-1] in ",;:":
                 problem = "ends in a separator; use the same one in every row"
@@ -179,25 +194,27 @@ class _EdgeList:
                 continue
             raise self._source.error(f"{shown(name)} {problem}", self._line_of_vertex(vertex))
 
-        if 2 * numbers > len(names):
+        if len(names) / 2 < numbers < len(names):
             vertex = next(v for v, name in enumerate(names) if not name.isdecimal())
             where = f"line {self._line_of_vertex(vertex)} has {shown(names[vertex])}"
             self._notes.append(f"kept the labels as text, because {where}")
-        composed = {unicodedata.normalize("NFC", n) for n in names if not _is_composed(n)}
-        if twins := composed.intersection(names):
-            twin = shown(min(twins))
-            self._notes.append(f"{twin} is spelled in two Unicode forms, which are two vertices")
+        if twins := lookalikes(names):
+            self._notes.append(f"{twins} look alike, and are different vertices")
 
     def _refuse_other_tables(self, labels: Labels) -> None:
         """Some tables of numbers show that they are no edge list only by their length."""
         sample, rows = self._layout.sample, len(self._ends) // 2
-        if not rows or self._layout.sizes:
+        if not sample or self._layout.sizes:
             return
         width = len(sample[0])
-        if width - rows in (0, 1) and rows >= 3 and _is_adjacency([r[-rows:] for r in sample]):
+        if width - rows in (0, 1) and rows >= 3 and is_adjacency([r[-rows:] for r in sample]):
             problem = "this looks like an adjacency matrix; load it for Graph.from_adjacency"
         elif rows == 2 and width > 4 and all(map(naturals, sample)):
             problem = "this looks like edges in columns; write one edge to a row"
+        elif not self._layout.header and lists_neighbours(sample):
+            problem = "this looks like lists of neighbours; write one edge to a row"
+        elif not self._layout.header and has_ends_in_third_column(sample, self._layout.columns):
+            problem = "column 3 seems to hold vertices; add a header with 'source' and 'target'"
         elif self._could_be_sizes(naturals(sample[0]), labels):
             first = shown(" ".join(sample[0]))
             problem = f"{first} could be the numbers of vertices and edges; {HEADER_ADVICE}"
@@ -229,7 +246,8 @@ class _EdgeList:
                 if rows < int(snap[2]) or rows > 2 * int(snap[2]):  # some count each edge once
                     source.check_count(int(snap[2]), rows, "edges")
                 if int(snap[1]) != len(labels):
-                    self._notes.append(f"the header declares {snap[1]} vertices; edges name others")
+                    named = f"kept the {len(labels)} that the edges name"
+                    self._notes.append(f"the header declares {snap[1]} vertices; {named}")
 
         if len(sizes) == 2 or (len(sizes) == 3 and not kind and sizes[0] == sizes[1]):
             sizes = [sizes[-1], sizes[0]]
@@ -270,18 +288,28 @@ class _EdgeList:
         return tuple(names)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(".+", text))
+def _as_integers(words: str, ids: NDArray[np.integer]) -> NDArray[np.int64] | None:
+    """The integers that ascending codes stand for, if machine numbers can show them distinct."""
+    if not _NO_INTEGER.search(words):
+        values = np.fromstring(words, np.int64, sep="\n")
+    elif not _NO_NUMBER.search(words):
+        reals = np.fromstring(words, sep="\n")
+        if abs(reals).max() >= 2**53 or (reals != reals.round()).any():
+            return None
+        values = reals.astype(np.int64)
+    else:
+        return None
+    values = np.concatenate((values[::-1], ids[len(values) :]))
+    return values if np.diff(np.sort(values)).all() else None
 
 
-def _is_composed(name: str) -> bool:
-    return unicodedata.is_normalized("NFC", name)
-
-
-def _is_adjacency(rows: list[list[str]]) -> bool:
-    """Whether the first rows of a square table have only 0 and 1, or are symmetric."""
-    if len({len(row) for row in rows}) > 1 or not all(all(map(NUMBER.fullmatch, r)) for r in rows):
-        return False
-    corner = np.array([row[: len(rows)] for row in rows], float)
-    symmetric = (corner == corner.T).all() and not corner.diagonal().any()
-    return bool(symmetric or np.isin(corner, (0, 1)).all())
+def _spell(ids: NDArray[np.integer], words: str) -> TextLabels:
+    """The labels of codes that are in order of appearance, as the words are."""
+    words = words.replace('""', '"')
+    if ids.max() >= 0:
+        lines = iter(TextLabels(words))
+        words = "".join(
+            "".join(f"{next(lines) if code < 0 else code}\n" for code in ids[block].tolist())
+            for block in blocks(len(ids))
+        )
+    return TextLabels(words)

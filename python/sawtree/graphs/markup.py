@@ -20,7 +20,7 @@ _GML_TOKEN = re.compile(r'"[^"]*"?|#.*|[\[\]\n]|[^\s\[\]"]+')
 _GML_ENTITY = re.compile(r"&#?\w+;")
 
 
-def labels_from_names(names: Sequence[str | None], ids: Labels) -> tuple[Labels, list[str]]:
+def labels_from_names(names: Sequence[str], ids: Labels) -> tuple[Labels, list[str]]:
     """The names if they tell all the vertices apart, or else the ids; and any note on that."""
     given = [name for name in names if name]
     if not given:
@@ -34,11 +34,12 @@ class _Declarations:
     """One graph's vertices and edges, which may come in any order."""
 
     def __init__(self, source: Source) -> None:
+        self.notes: list[str] = []
         self._source = source
         self._numbers: dict[str, int] = {}  # in order of first mention
         self._undeclared: dict[str, int] = {}  # with the line of that mention
         self._ids: list[str] = []
-        self._names: list[str | None] = []
+        self._names: list[str] = []
         self._ends = array("I")
 
     def add(self, kind: str, attributes: dict[str, str], line: int) -> None:
@@ -55,15 +56,17 @@ class _Declarations:
                 raise self._source.error(f"a second node has the id {shown(vertex)}", line)
             else:
                 self._ids.append(vertex)
-                self._names.append(attributes.get("label"))
+                if "label" in attributes:
+                    self._names.append(attributes["label"])
 
     def graph(self) -> Graph:
         for vertex, line in self._undeclared.items():
             raise self._source.error(f"an edge ends at {shown(vertex)}, which is no node", line)
         ends = np.frombuffer(self._ends, np.uint32)
         renumber(ends, np.array([self._numbers[vertex] for vertex in self._ids], np.intp))
+        self._numbers.clear()  # makes room for the merge
         labels, notes = labels_from_names(self._names, from_text(self._ids))
-        return simple_graph(labels, ends, notes)
+        return simple_graph(labels, ends, self.notes + notes)
 
 
 def read_graphml(source: Source) -> Iterator[Callable[[], Graph]]:
@@ -79,6 +82,8 @@ def read_graphml(source: Source) -> Iterator[Callable[[], Graph]]:
             raise source.error(f"expected GraphML, not XML that begins with {shown(tag)}", line)
         if tag == "graph" and len(path) == 1:
             graphs.append(_Declarations(source))
+        elif tag == "graph" and path[1] == "graph" and "data" not in path:
+            graphs[-1].notes = ["flattened the nested graphs: the node around each is a vertex too"]
         elif path[1:2] == path[-1:] == ["graph"] and "data" not in path:
             if tag == "hyperedge":
                 raise source.error("a hyperedge is not an edge of a graph", line)
