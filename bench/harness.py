@@ -32,9 +32,9 @@ def build_programs() -> None:
         subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
-def program(name: str, *arguments: object) -> Measurement:
+def program(name: str, *arguments: object, runs: int = MOST_RUNS) -> Measurement:
     """One of the C++ programs here. It times itself."""
-    return _best(lambda: _self_timed([BUILD / "bench" / name, *arguments]))
+    return _best(lambda: _self_timed([BUILD / "bench" / name, *arguments]), runs)
 
 
 def python(expression: str, setup: str = "") -> Measurement:
@@ -79,9 +79,9 @@ def _self_timed(command: list[object]) -> Measurement:
     return Measurement(result, float(seconds), whole.peak_bytes)
 
 
-def _best(measure: Callable[[], Measurement]) -> Measurement:
+def _best(measure: Callable[[], Measurement], most_runs: int = MOST_RUNS) -> Measurement:
     start = time.perf_counter()
     runs = [measure()]
-    while len(runs) < MOST_RUNS and time.perf_counter() - start < REPEAT_SECONDS:
+    while len(runs) < most_runs and time.perf_counter() - start < REPEAT_SECONDS:
         runs.append(measure())
     return min(runs, key=lambda run: run.seconds)

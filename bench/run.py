@@ -6,7 +6,7 @@ import click
 
 import harness
 
-FEATURES = ["lattices", "graph_input"]
+FEATURES = ["lattices", "graph_input", "counting"]
 
 
 @click.command()

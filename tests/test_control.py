@@ -9,10 +9,14 @@ import pytest
 import sawtree
 from sawtree import _control
 
+RING = [(v, (v + step) % 12) for v in range(12) for step in (1, 5)]
 CALLS = {
     "bound": lambda **options: sawtree.connective_bound("square", memory=20, **options),
     "matrix": lambda **options: sawtree.branching_matrix("square", memory=16, **options),
     "walks": lambda **options: sawtree.count_walks("square", 18, **options),
+    "graph walks": lambda **options: sawtree.count_walks(RING, 5, **options),
+    "count": lambda **options: sawtree.HardCore(RING).log_partition(**options),
+    "marginals": lambda **options: sawtree.MonomerDimer(RING).marginals(depth=3, **options),
     "growth": lambda **options: sawtree.growth_bound(np.arange(9).reshape(3, 3), **options),
 }
 
@@ -64,12 +68,13 @@ def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, show
     "call",
     [
         "sawtree.count_walks('square', 33)",  # hours, unless the signal is heard
+        "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000)",
         "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
     ],
 )
 def test_ctrl_c_leaves_the_interpreter_usable(run_python, tmp_path, call):
     code = f"""
-        import os, signal, sys, threading, sawtree
+        import os, signal, sys, threading, numpy, sawtree
         signal.signal(signal.SIGINT, signal.default_int_handler)
         sawtree._machine.available_memory = lambda: 1_000_000
         sawtree.lattices.bounds.require_room = lambda *_: None

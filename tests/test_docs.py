@@ -21,11 +21,11 @@ MODULES = [
 
 
 def blocks(language):
-    return [
-        pytest.param(block, id=page.name)
-        for page in PAGES
-        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
-    ]
+    """For each page that has any, its blocks in that language, joined."""
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    found = {page.name: pattern.findall(page.read_text("utf-8")) for page in PAGES}
+    separator = "\n" if language == "pycon" else ""
+    return [pytest.param(separator.join(found[name]), id=name) for name in found if found[name]]
 
 
 def test_docstrings():

@@ -35,6 +35,12 @@ inline Interval enclose(Bounds folded, std::uint32_t children) {
 // The `error` and `transmission` of each recurrence estimate a node's influence from the bounds
 // that its degree gives. They only choose where to cut, so they may be rough.
 
+// The value that equals 1 / (1 + ratio * value): of a node whose children are like itself. Without
+// it, the estimates would die out along a path at high activity, where influence does not.
+inline double settled_value(double ratio) {
+    return 2 / (1 + std::sqrt(1 + 4 * ratio));
+}
+
 // Equation 5, with Weitz's boundary condition as the deletion of earlier siblings.
 struct HardCoreRecurrence {
     static constexpr bool kActivityOnEdges = false;
@@ -48,7 +54,9 @@ struct HardCoreRecurrence {
     static double error(Bounds ratio, Bounds value) { return (ratio[1] - ratio[0]) * value[0]; }
     static double transmission(Bounds ratio, Bounds value, std::uint32_t children) {
         const double most = ratio[1] * value[0];
-        return std::max(std::sqrt(most * ratio[0] * value[1]), most * 0.5 / (children + 1.0));
+        const double least =
+            children == 1 ? 1 - settled_value(ratio[1]) : most / (2 * children + 2.0);
+        return std::max(std::sqrt(most * ratio[0] * value[1]), std::min(least, most));
     }
     static double root_weight(Bounds ratio, Bounds value, std::uint32_t children) {
         return transmission(ratio, value, children);
@@ -70,9 +78,12 @@ struct MonomerDimerRecurrence {
     static double error(Bounds ratio, Bounds value) {
         return (ratio[1] - ratio[0]) * value[0] * value[1];
     }
-    static double transmission(Bounds, Bounds value, std::uint32_t) { return value[0] * value[1]; }
-    static double root_weight(Bounds, Bounds value, std::uint32_t) {
-        return std::sqrt(value[0] * value[1]);
+    static double transmission(Bounds ratio, Bounds value, std::uint32_t) {
+        const double settled = std::min(settled_value(ratio[1]), value[1]);
+        return std::max(value[0] * value[1], settled * settled);
+    }
+    static double root_weight(Bounds ratio, Bounds value, std::uint32_t children) {
+        return std::sqrt(transmission(ratio, value, children));
     }
 };
 

@@ -19,7 +19,7 @@ constexpr double kLeastAllowance = 1e5;
 constexpr double kMostLookaheadSlots = 1 << 20;
 
 // At a fixed depth, a subtree is still cut if its influence is this far below rounding.
-constexpr double kNegligible = 1e-40;
+constexpr double kNegligible = 1e-100;
 
 Deadline deadline_in(double seconds) {
     if (seconds > 1e9) return Deadline::max();

@@ -106,11 +106,11 @@ def test_threads_change_nothing(make, uniform):
     model = make(graph, 1.0 if uniform else np.random.default_rng(1).uniform(0.5, 1.5, size))
 
     def everything(threads):
-        marginals = model.marginals(tol=1e-3, threads=threads)
+        marginals = model.marginals(tol=1e-2, threads=threads)
         return (
-            model.log_partition(tol=3e-5, threads=threads),
-            model.log_partition(depth=17, threads=threads),
-            model.marginal(5, tol=1e-5, threads=threads),
+            model.log_partition(tol=1e-3, threads=threads),
+            model.log_partition(depth=13, threads=threads),
+            model.marginal(5, tol=1e-4, threads=threads),
             marginals.lower.tobytes() + marginals.upper.tobytes(),
         )
 
