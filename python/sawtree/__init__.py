@@ -1,6 +1,6 @@
 """Proven bounds from self-avoiding-walk trees."""
 
-from sawtree import theory
+from sawtree import meanfield, plot, theory
 from sawtree._control import Progress
 from sawtree.errors import JobTooLarge, SawtreeError
 from sawtree.lattices.bounds import ConnectiveBound, branching_matrix, connective_bound
@@ -18,5 +18,7 @@ __all__ = [
     "connective_bound",
     "count_walks",
     "growth_bound",
+    "meanfield",
+    "plot",
     "theory",
 ]

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import click
 
 import sawtree
-from sawtree.cli import lattices
+from sawtree.cli import lattices, meanfield
 
 
 @click.group(
-    commands=[lattices.bound, lattices.table, lattices.walks],
+    commands=[lattices.bound, meanfield.fit, lattices.table, lattices.walks],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(sawtree.__version__, message="sawtree %(version)s")

@@ -1,0 +1,7 @@
+"""The exception of the inverse problem."""
+
+from sawtree.errors import SawtreeError
+
+
+class NoEstimate(SawtreeError):
+    """The sample does not determine J and h. The message names the values seen."""

@@ -1,0 +1,252 @@
+"""Exact maximum likelihood, with each draw conditioned on its side of a cut.
+
+Without a cut this is the equilibrium likelihood. Either is an exponential family, so it is concave.
+Newton's method works on the coefficients of u and u^2, where u is k less the sample's mean: J and h
+themselves are almost collinear.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sawtree.meanfield import law
+from sawtree.meanfield.errors import NoEstimate
+from sawtree.meanfield.infinite_volume import CRITICAL_DENSITY, Point, consistent_field, invert
+from sawtree.meanfield.law import Floats, Integers
+from sawtree.meanfield.samples import Histogram
+
+# Squared Newton decrements, per draw: the one at which to stop, and the one below which a start is
+# too good for others to be worth trying.
+_CONVERGED = 1e-15
+_GOOD_START = 0.01
+
+_MOST_STEPS = 500
+_ARMIJO = 1e-4
+
+
+class Expansion(NamedTuple):
+    """A log-likelihood, its gradient and its information, in the coefficients of u and u^2.
+
+    The fields are numbers, or arrays with an entry for each of many cuts.
+    """
+
+    value: Any
+    gradient_1: Any
+    gradient_2: Any
+    information_11: Any
+    information_12: Any
+    information_22: Any
+
+    def plus(self, other: "Expansion") -> "Expansion":
+        return Expansion(*(a + b for a, b in zip(self, other, strict=True)))
+
+    def determinant(self) -> Any:
+        return self.information_11 * self.information_22 - self.information_12**2
+
+    def newton(self) -> tuple[Any, Any, Any]:
+        """The step in each coefficient, and the squared decrement, which is twice the gain."""
+        _, g1, g2, i11, i12, i22 = self
+        determinant = self.determinant()
+        step_1, step_2 = (i22 * g1 - i12 * g2) / determinant, (i11 * g2 - i12 * g1) / determinant
+        return step_1, step_2, g1 * step_1 + g2 * step_2
+
+    def covariance(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> Any:
+        """The covariance of two linear functions of the coefficients."""
+        cross = self.information_12 * (a[0] * b[1] + a[1] * b[0])
+        direct = self.information_22 * a[0] * b[0] + self.information_11 * a[1] * b[1]
+        return (direct - cross) / self.determinant()
+
+
+@dataclass(frozen=True)
+class Maximum:
+    cut: int | None
+    point: Point
+    expansion: Expansion
+    """Its value includes the likelihood of the sides' shares, so that cuts can be compared."""
+
+    @property
+    def score(self) -> float:
+        return float(self.expansion.value)
+
+
+def powers(x: Floats) -> Floats:
+    """Rows of x^0 to x^4."""
+    square = x * x
+    return np.array((np.ones(len(x)), x, square, square * x, square * square))
+
+
+def cumulants(sums: Any) -> tuple[Any, Any, Any, Any, Any]:
+    """From weighted sums of `powers`: the means of x and x^2, and their three covariances."""
+    total = sums[0]
+    m1, m2, m3, m4 = sums[1] / total, sums[2] / total, sums[3] / total, sums[4] / total
+    return m1, m2, m2 - m1 * m1, m3 - m1 * m2, m4 - m2 * m2
+
+
+class Likelihood:
+    """The likelihoods of one sample. It remembers the maximum for each cut."""
+
+    def __init__(self, sample: Histogram) -> None:
+        self.sample, self.n, self.size = sample, sample.n, sample.size
+        self.mean, self._variance = law.mean_and_variance(sample.values, sample.counts)
+        self.maxima: dict[int | None, Maximum] = {}
+
+        # What a step in the two coefficients does to J and to h.
+        self.to_J = (0.0, self.n / 4)
+        self.to_h = (-0.5, -self.n / 4 * (2 * law.density(self.n, self.mean) - 1))
+
+        values = law.every_value(self.n)
+        self._table = None
+        if len(values) <= law.SHORT:
+            self._table = law.log_matchings(self.n, np.arange(len(values)))
+
+    def log_matchings(self, k: Integers) -> Floats:
+        return law.log_matchings(self.n, k) if self._table is None else self._table[k]
+
+    def covariance(self, at: Expansion) -> Floats:
+        """The inverse information in J and h."""
+        axes = (self.to_J, self.to_h)
+        return np.array([[at.covariance(a, b) for b in axes] for a in axes])
+
+    def moved(self, point: Point, step_1: Any, step_2: Any) -> Point:
+        change_h = self.to_h[0] * step_1 + self.to_h[1] * step_2
+        return Point(point.J + self.to_J[1] * step_2, point.h + change_h)
+
+    def maximise(self, cut: int | None, start: Point | None = None) -> Maximum:
+        """The maximum for a cut. Raises NoEstimate if there is none."""
+        if cut is not None and not 0 < cut <= self.n // 2:
+            cut = None
+        if cut not in self.maxima:
+            parts = self.sample.occupied(law.split(self.n, [cut]))
+            if not maximum_exists(parts):
+                seen = " and ".join(map(str, self.sample.values))
+                raise NoEstimate(
+                    f"no estimate exists: the sample's only dimer numbers are {seen}, and no "
+                    "finite J and h fit that best; it takes three distinct values to be sure of one"
+                    if len(self.sample.values) != 1
+                    else f"no estimate exists: the sample's only dimer number is {seen}, which "
+                    "cannot fix both J and h; it takes three distinct values to be sure of one"
+                )
+            sides = [_Side(self, side, part) for side, part in parts]
+            self.maxima[cut] = Maximum(cut, *self._newton(sides, start))
+        return self.maxima[cut]
+
+    def _starts(self) -> Iterator[Point]:
+        m = law.density(self.n, self.mean)
+        naive = invert(m, 4 * self._variance / self.n)
+        yield naive
+        one_peak = 1.4
+        if one_peak < naive.J:
+            yield Point(one_peak, consistent_field(one_peak, m))
+        parts = self.sample.occupied(law.split(self.n, [critical_cut(self.n)]))
+        if len(parts) == 2:
+            # Both sides' means solve the consistency equation. Half a dimer keeps them off 0 and 1.
+            means = (law.mean_and_variance(part.values, part.counts)[0] for _, part in parts)
+            high, low = (law.density(self.n + 2, k + 0.5) for k in means)
+            J = (consistent_field(0, high) - consistent_field(0, low)) / (2 * (high - low))
+            yield Point(J, consistent_field(J, low))
+
+    def _newton(self, sides: "list[_Side]", start: Point | None) -> tuple[Point, Expansion]:
+        def expand(point: Point) -> tuple[Point, Expansion]:
+            first = sides[0].expand(point)
+            return point, first.plus(sides[1].expand(point)) if len(sides) == 2 else first
+
+        def decrement(at: Expansion) -> float:
+            return float(at.newton()[2]) / self.size if _is_regular(at) else math.inf
+
+        tried = [expand(start)] if start else []
+        if not tried or decrement(tried[0][1]) > _GOOD_START:
+            tried += map(expand, self._starts())
+        point, at = max(tried, key=lambda pair: (_is_regular(pair[1]), pair[1].value))
+
+        for _ in range(_MOST_STEPS):
+            if not _is_regular(at):
+                break
+            step_1, step_2, gain = at.newton()
+            scale = 1 + abs(point.J) + abs(point.h)
+            # At large N and J, the spacing of floats near J and h is itself a visible step.
+            if gain < self.size * max(_CONVERGED, (1e-15 * self.n * scale) ** 2):
+                return point, at
+            rounding = 1e-15 * (self.n + 100) * scale * self.size
+            length = min(1.0, 10 * scale / math.dist(point, self.moved(point, step_1, step_2)))
+            while True:
+                trial, there = expand(self.moved(point, length * step_1, length * step_2))
+                enough = there.value >= at.value + _ARMIJO * length * gain - rounding
+                if (enough and _is_regular(there)) or trial == point:
+                    break
+                length /= 2
+            point, at = trial, there
+        raise NoEstimate(
+            "no estimate was found: the likelihood is too flat to maximise in floating point, "
+            f"for dimer numbers from {self.sample.values[0]} to {self.sample.values[-1]}; check n"
+        )
+
+
+def _is_regular(at: Expansion) -> bool:
+    floor = 1e-14 * at.information_11 * at.information_22
+    return bool(at.information_11 > 1e-30 and at.determinant() > floor > 0)
+
+
+def critical_cut(n: int) -> int:
+    return math.ceil(n * (1 - CRITICAL_DENSITY) / 2)
+
+
+class _Side:
+    """One side's term of the likelihood. Its sums are centred on its own data, for their digits."""
+
+    def __init__(self, whole: Likelihood, side: range, part: Histogram) -> None:
+        self._whole, self._side, self._size = whole, side, part.size
+        self._mean, self._variance = law.mean_and_variance(part.values, part.counts)
+        observed = whole.log_matchings(part.values)
+        self._origin = observed[0]
+        self._constant = float((part.counts * (observed - self._origin)).sum())
+        self._constant += self._size * math.log(self._size / whole.size)
+        self._fixed = None
+        if len(side) <= law.SHORT:
+            self._fixed = self._terms(np.arange(side.start, side.stop))
+
+    def _terms(self, k: Integers) -> tuple[Floats, Floats]:
+        return self._whole.log_matchings(k) - self._origin, powers(k - self._mean)
+
+    def expand(self, point: Point) -> Expansion:
+        n, size = self._whole.n, self._size
+        base, rows = self._fixed or self._terms(law.support(n, *point, self._side))
+        linear, quadratic = coefficients(n, point, self._mean)
+        logs = base + linear * rows[1] + quadratic * rows[2]
+        top = float(logs.max())
+        sums = np.einsum("ij,j->i", rows, law.relative_weights(logs - top)).tolist()
+        m1, m2, c11, c12, c22 = cumulants(sums)
+
+        # u is the side's own variable plus a constant, so u^2 gains `shift` times that variable.
+        shift = 2 * (self._mean - self._whole.mean)
+        return Expansion(
+            self._constant + size * (quadratic * self._variance - top - math.log(sums[0])),
+            -size * m1,
+            size * (self._variance - m2 - shift * m1),
+            size * c11,
+            size * (c12 + shift * c11),
+            size * (c22 + shift * (2 * c12 + shift * c11)),
+        )
+
+
+def coefficients(n: int, point: Point, centre: Any) -> tuple[Any, Any]:
+    """The coefficients of k - centre and of its square in ln w(k), beyond `log_matchings`."""
+    return -2 * (point.J * (2 * law.density(n, centre) - 1) + point.h), 4 * point.J / n
+
+
+def maximum_exists(parts: list[tuple[range, Histogram]]) -> bool:
+    """Whether no non-zero a k^2 + b k is greatest, on each side, at all of that side's data."""
+    if any(len(part.values) > 2 for _, part in parts):
+        return True
+    # Each pair is a half-plane of (a, b). If they share a ray, they share one along an edge.
+    normals = [
+        (k * k - seen * seen, k - seen)
+        for side, part in parts
+        for seen in part.values.tolist()
+        for k in {side[0], side[-1], seen - 1, seen + 1, *part.values.tolist()}
+        if k in side and k != seen
+    ]
+    edges = [(sign * y, -sign * x) for x, y in normals for sign in (1, -1)]
+    return bool(edges) and all(any(a * x + b * y > 0 for x, y in normals) for a, b in edges)
