@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawtree._arguments import whole_number
 from sawtree.meanfield.arguments import vertices
@@ -61,7 +63,7 @@ def read_samples(
 
 
 def _read_array(path: Path, n: int, densities: bool, column: str | None) -> Integers:
-    table = np.lib.format.open_memmap(path, mode="r")
+    table: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
     if table.ndim == 2 and (column is not None or min(table.shape) > 1):
         table = table[:, _pick([], table.shape[1], column)]
     elif column is not None:
@@ -144,7 +146,8 @@ def _distinct_cells(
     picked = _pick(names, width, column)
     indices: dict[str, int] = {}
     remembered: dict[str, int] = {}
-    first_lines, codes = [], array("q")
+    first_lines: list[int] = []
+    codes = array("q")
     for number, line in chain([first], [second] if second else [], lines):
         code = remembered.get(line)
         if code is None:

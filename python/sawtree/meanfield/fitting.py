@@ -15,7 +15,7 @@ from sawtree.meanfield.infinite_volume import Point
 from sawtree.meanfield.law import Floats, Integers
 from sawtree.meanfield.likelihood import Likelihood, Maximum
 from sawtree.meanfield.moments import moment_estimate
-from sawtree.meanfield.per_phase import per_phase
+from sawtree.meanfield.per_phase import PerPhase, per_phase
 from sawtree.meanfield.samples import Histogram, checked_dimers, dimer_numbers
 
 METHODS = ("per-phase", "equilibrium", "naive", "clustered")
@@ -108,7 +108,7 @@ def fit(
         point, covariance, notes = exact.point, default.covariance, default.notes
         sides = law.split(n, [exact.cut])
     elif method == "equilibrium":
-        point, covariance, notes = _trusting_shares(likelihood, equilibrium, exact, p_weights)
+        point, covariance, notes = _trusting_shares(likelihood, default, p_weights)
         sides = law.split(n, [law.barrier(n, *point)])
     else:
         sides = law.split(n, Peaks(sample, cutoff, centres).cuts() if method == "clustered" else [])
@@ -139,17 +139,22 @@ def fit(
 
 
 def _trusting_shares(
-    likelihood: Likelihood, equilibrium: Maximum, exact: Maximum, p_weights: float | None
+    likelihood: Likelihood, default: PerPhase, p_weights: float | None
 ) -> tuple[Point, Floats, tuple[str, ...]]:
-    covariance = likelihood.covariance(equilibrium.expansion)
-    if p_weights is None or p_weights >= _OUT_OF_EQUILIBRIUM:
-        return equilibrium.point, covariance, ()
-    bias = np.subtract(equilibrium.point, exact.point)
-    note = (
-        f"The phases' shares are not those of equilibrium (p = {p_weights:.2g}), so this method is "
-        'biased, and the error bars are widened to match. Use the method "per-phase".'
-    )
-    return equilibrium.point, likelihood.covariance(exact.expansion) + np.outer(bias, bias), (note,)
+    """The equilibrium estimate. Where the shares cannot bear it, its errors reach the default's."""
+    point, exact = default.equilibrium.point, default.maximum
+    own = likelihood.covariance(default.equilibrium.expansion)
+    if p_weights is None:
+        return point, own, ()
+    if p_weights < _OUT_OF_EQUILIBRIUM:
+        reason = f"The phases' shares are not those of equilibrium (p = {p_weights:.2g})"
+    elif not likelihood.sample.is_split_by(exact.cut) and own[0, 0] < default.covariance[0, 0] / 2:
+        reason = "This estimate rests on a second phase of which the sample has no draw"
+    else:
+        return point, own, ()
+    bias = np.subtract(point, exact.point)
+    note = f'{reason}, so the error bars are widened. Use the method "per-phase".'
+    return point, default.covariance + np.outer(bias, bias), (note,)
 
 
 def _by_moments(

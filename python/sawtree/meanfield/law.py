@@ -26,7 +26,8 @@ NEGLIGIBLE = 80.0
 
 
 def density(n: int, k: Real) -> Real:
-    return 1 - 2 * k / n
+    m: Real = 1 - 2 * k / n
+    return m
 
 
 def every_value(n: int) -> range:
@@ -49,7 +50,8 @@ def log_matchings(n: int, k: Integers) -> Floats:
 
 def log_weights(n: int, J: float, h: float, k: Integers) -> Floats:
     m = density(n, k)
-    return log_matchings(n, k) + (n * (J * (m * (m - 1) + 0.5) + h * m) - J / 2)
+    energies: Floats = J / 2 - n * (J * (m * (m - 1) + 0.5) + h * m)
+    return log_matchings(n, k) - energies
 
 
 def log_weight(n: int, J: float, h: float, k: int) -> float:
@@ -79,7 +81,7 @@ def barrier(n: int, J: float, h: float) -> int | None:
     falling, rising = min(beside_turn(-1), key=slope), max(beside_turn(1), key=slope)
     if falling > rising or not slope(falling) < 0 < slope(rising):
         return None
-    return falling + bisect_left(range(falling, rising), 0, key=slope)
+    return falling + bisect_left(range(falling, rising), 0.0, key=slope)
 
 
 def peak(n: int, J: float, h: float, basin: range) -> int:

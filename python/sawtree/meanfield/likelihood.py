@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sawtree.meanfield import law
 from sawtree.meanfield.errors import NoEstimate
@@ -46,6 +47,11 @@ class Expansion(NamedTuple):
     def determinant(self) -> Any:
         return self.information_11 * self.information_22 - self.information_12**2
 
+    def is_regular(self) -> Any:
+        """Whether the information is positive definite by more than rounding."""
+        floor = 1e-14 * abs(self.information_11 * self.information_22)
+        return (self.information_11 > 1e-30) & (self.determinant() > floor)
+
     def newton(self) -> tuple[Any, Any, Any]:
         """The step in each coefficient, and the squared decrement, which is twice the gain."""
         _, g1, g2, i11, i12, i22 = self
@@ -72,7 +78,7 @@ class Maximum:
         return float(self.expansion.value)
 
 
-def powers(x: Floats) -> Floats:
+def powers(x: NDArray[Any]) -> Floats:
     """Rows of x^0 to x^4."""
     square = x * x
     return np.array((np.ones(len(x)), x, square, square * x, square * square))
@@ -90,7 +96,7 @@ class Likelihood:
 
     def __init__(self, sample: Histogram) -> None:
         self.sample, self.n, self.size = sample, sample.n, sample.size
-        self.mean, self._variance = law.mean_and_variance(sample.values, sample.counts)
+        self.mean, self.variance = law.mean_and_variance(sample.values, sample.counts)
         self.maxima: dict[int | None, Maximum] = {}
 
         # What a step in the two coefficients does to J and to h.
@@ -135,11 +141,11 @@ class Likelihood:
 
     def _starts(self) -> Iterator[Point]:
         m = law.density(self.n, self.mean)
-        naive = invert(m, 4 * self._variance / self.n)
+        naive = invert(m, 4 * self.variance / self.n)
         yield naive
-        one_peak = 1.4
-        if one_peak < naive.J:
-            yield Point(one_peak, consistent_field(one_peak, m))
+        # Below the critical J the law has one peak, and from J = 0 on it is not too narrow.
+        if (tame := min(max(naive.J, 0.0), 1.4)) != naive.J:
+            yield Point(tame, consistent_field(tame, m))
         parts = self.sample.occupied(law.split(self.n, [critical_cut(self.n)]))
         if len(parts) == 2:
             # Both sides' means solve the consistency equation. Half a dimer keeps them off 0 and 1.
@@ -154,15 +160,15 @@ class Likelihood:
             return point, first.plus(sides[1].expand(point)) if len(sides) == 2 else first
 
         def decrement(at: Expansion) -> float:
-            return float(at.newton()[2]) / self.size if _is_regular(at) else math.inf
+            return float(at.newton()[2]) / self.size if at.is_regular() else math.inf
 
         tried = [expand(start)] if start else []
         if not tried or decrement(tried[0][1]) > _GOOD_START:
             tried += map(expand, self._starts())
-        point, at = max(tried, key=lambda pair: (_is_regular(pair[1]), pair[1].value))
+        point, at = max(tried, key=lambda pair: (pair[1].is_regular(), pair[1].value))
 
         for _ in range(_MOST_STEPS):
-            if not _is_regular(at):
+            if not at.is_regular():
                 break
             step_1, step_2, gain = at.newton()
             scale = 1 + abs(point.J) + abs(point.h)
@@ -174,7 +180,7 @@ class Likelihood:
             while True:
                 trial, there = expand(self.moved(point, length * step_1, length * step_2))
                 enough = there.value >= at.value + _ARMIJO * length * gain - rounding
-                if (enough and _is_regular(there)) or trial == point:
+                if (enough and there.is_regular()) or trial == point:
                     break
                 length /= 2
             point, at = trial, there
@@ -182,11 +188,6 @@ class Likelihood:
             "no estimate was found: the likelihood is too flat to maximise in floating point, "
             f"for dimer numbers from {self.sample.values[0]} to {self.sample.values[-1]}; check n"
         )
-
-
-def _is_regular(at: Expansion) -> bool:
-    floor = 1e-14 * at.information_11 * at.information_22
-    return bool(at.information_11 > 1e-30 and at.determinant() > floor > 0)
 
 
 def critical_cut(n: int) -> int:

@@ -37,6 +37,9 @@ class Histogram:
     def size(self) -> int:
         return int(self.counts.sum())
 
+    def is_split_by(self, cut: int | None) -> bool:
+        return cut is not None and bool(self.values[0] < cut <= self.values[-1])
+
     def within(self, side: range) -> "Histogram":
         start, stop = self.values.searchsorted((side.start, side.stop))
         return Histogram(self.n, self.values[start:stop], self.counts[start:stop])
