@@ -5,6 +5,7 @@ vertex feels. Roots are sought in x, which keeps the digits of both m and 1 - m.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -105,6 +106,23 @@ def invert(monomer_density: float, susceptibility: float) -> Point:
 def consistent_field(J: float, m: float) -> float:
     """The h at which m solves the consistency equation."""
     return _field(m) - J * (2 * m - 1)
+
+
+def partner(m: float) -> tuple[float, float]:
+    """The J at which a phase of density m coexists, and the other phase's density, to 10 digits."""
+    own, critical = _field(m), _field(CRITICAL_DENSITY)
+    stride = math.copysign(2.0**-33, critical - own)
+
+    def coupling(x: float) -> float:
+        return (x - own) / (2 * (_g(x) - m))
+
+    def is_beyond(steps: int) -> bool:
+        x = critical + steps * stride
+        J = coupling(x)
+        return _pressure(J, x) > _pressure(J, own)
+
+    x = critical + stride * bisect_left(range(2**39), True, lo=1, key=is_beyond)
+    return coupling(x), _g(x)
 
 
 def _field(m: float) -> float:

@@ -6,7 +6,7 @@ themselves are almost collinear.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,7 +15,13 @@ from numpy.typing import NDArray
 
 from sawtree.meanfield import law
 from sawtree.meanfield.errors import NoEstimate
-from sawtree.meanfield.infinite_volume import CRITICAL_DENSITY, Point, consistent_field, invert
+from sawtree.meanfield.infinite_volume import (
+    CRITICAL_DENSITY,
+    Point,
+    consistent_field,
+    invert,
+    partner,
+)
 from sawtree.meanfield.law import Floats, Integers
 from sawtree.meanfield.samples import Histogram
 
@@ -24,7 +30,8 @@ from sawtree.meanfield.samples import Histogram
 _CONVERGED = 1e-15
 _GOOD_START = 0.01
 
-_MOST_STEPS = 500
+_MOST_STEPS = 200
+_MOST_HALVINGS = 60
 _ARMIJO = 1e-4
 
 
@@ -154,18 +161,37 @@ class Likelihood:
             J = (consistent_field(0, high) - consistent_field(0, low)) / (2 * (high - low))
             yield Point(J, consistent_field(J, low))
 
+    def _start_on_the_line(self) -> Iterator[Point]:
+        """For a metastable phase or a stray point: a trace of another phase adds the variance."""
+        m = law.density(self.n, self.mean)
+        J, other = partner(m)
+        stiffness, gap = 2 - m - 4 * J * m * (1 - m), self.n * (other - m) ** 2
+        if stiffness > 0 and gap > 1:
+            excess = 4 * self.variance / self.n - 2 * m * (1 - m) / stiffness
+            if excess > 0:
+                J += math.log(excess / gap) / gap
+                yield Point(J, consistent_field(J, m))
+
     def _newton(self, sides: "list[_Side]", start: Point | None) -> tuple[Point, Expansion]:
         def expand(point: Point) -> tuple[Point, Expansion]:
             first = sides[0].expand(point)
             return point, first.plus(sides[1].expand(point)) if len(sides) == 2 else first
 
-        def decrement(at: Expansion) -> float:
-            return float(at.newton()[2]) / self.size if at.is_regular() else math.inf
+        def best() -> tuple[Point, Expansion]:
+            return max(tried, key=lambda pair: (pair[1].is_regular(), pair[1].value))
+
+        def is_poor(limit: float) -> bool:
+            at = best()[1]
+            return not (at.is_regular() and at.newton()[2] < limit * self.size)
 
         tried = [expand(start)] if start else []
-        if not tried or decrement(tried[0][1]) > _GOOD_START:
+        if not tried or is_poor(_GOOD_START):
             tried += map(expand, self._starts())
-        point, at = max(tried, key=lambda pair: (pair[1].is_regular(), pair[1].value))
+        if is_poor(_GOOD_START):
+            tried += map(expand, self._start_on_the_line())
+        if is_poor(10 * _GOOD_START):
+            tried += [_best_field(expand, *pair, _GOOD_START * self.size) for pair in tried]
+        point, at = best()
 
         for _ in range(_MOST_STEPS):
             if not at.is_regular():
@@ -177,17 +203,51 @@ class Likelihood:
                 return point, at
             rounding = 1e-15 * (self.n + 100) * scale * self.size
             length = min(1.0, 10 * scale / math.dist(point, self.moved(point, step_1, step_2)))
-            while True:
+            for _ in range(_MOST_HALVINGS):
                 trial, there = expand(self.moved(point, length * step_1, length * step_2))
-                enough = there.value >= at.value + _ARMIJO * length * gain - rounding
-                if (enough and there.is_regular()) or trial == point:
+                enough = at.value + _ARMIJO * length * gain - rounding
+                if there.value < enough:
+                    trial, there = _best_field(expand, trial, there, min(gain, self.size) / 1000)
+                if there.value >= enough and there.is_regular():
+                    point, at = trial, there
                     break
                 length /= 2
-            point, at = trial, there
+            else:
+                break
         raise NoEstimate(
             "no estimate was found: the likelihood is too flat to maximise in floating point, "
             f"for dimer numbers from {self.sample.values[0]} to {self.sample.values[-1]}; check n"
         )
+
+
+def _best_field(
+    expand: Callable[[Point], tuple[Point, Expansion]], point: Point, at: Expansion, gain: float
+) -> tuple[Point, Expansion]:
+    """The maximum over h alone, to within `gain`.
+
+    At large N the likelihood falls off a cliff where another phase takes over, and the cliff is
+    curved. Straight steps would take about sqrt(N) turns to follow it.
+    """
+    bracket: dict[bool, tuple[float, float, float]] = {}
+    best = point, at
+    for _ in range(_MOST_HALVINGS):
+        slope, curvature = -2 * at.gradient_1, 4 * max(at.information_11, 1e-30)
+        if slope**2 < gain * curvature:
+            break
+        bracket[slope > 0] = point.h, at.value, slope
+        reach = 1 + abs(point.h)
+        h = point.h + min(max(slope / curvature, -reach), reach)
+        if len(bracket) == 2:
+            (low, low_value, rise), (high, high_value, fall) = bracket[True], bracket[False]
+            if not low < h < high or at is not best[1]:
+                # Where the two tangents meet, which is at the cliff's edge if there is one.
+                h = low + (high_value - low_value - fall * (high - low)) / (rise - fall)
+            if not low < h < high:
+                break
+        point, at = expand(Point(point.J, h))
+        if at.value > best[1].value:
+            best = point, at
+    return best
 
 
 def critical_cut(n: int) -> int:

@@ -44,15 +44,13 @@ class PerPhase:
 
 
 def per_phase(likelihood: Likelihood) -> PerPhase:
-    sample, notes = likelihood.sample, []
+    notes = []
     equilibrium = likelihood.maximise(None)
     chosen, exists = _settle(likelihood, equilibrium)
-    for cut in (int(sample.values[0]), int(sample.values[-1]) + 1, critical_cut(sample.n)):
-        start = chosen if sample.is_split_by(cut) == sample.is_split_by(chosen.cut) else equilibrium
-        with suppress(NoEstimate):
-            _settle(likelihood, likelihood.maximise(cut, start.point))
-
-    cuts = None if _is_deep(likelihood, _best(likelihood)) else _climb(likelihood)
+    cuts = None
+    if not _is_deep(likelihood, chosen):
+        _try_other_starts(likelihood, chosen)
+        cuts = None if _is_deep(likelihood, _best(likelihood)) else _climb(likelihood)
     if _best(likelihood).score > chosen.score + _DECISIVE:
         chosen = _best(likelihood)
         notes.append(
@@ -95,6 +93,15 @@ def _settle(likelihood: Likelihood, fit: Maximum) -> tuple[Maximum, bool]:
         except NoEstimate:
             return fit, False
     return fit, True
+
+
+def _try_other_starts(likelihood: Likelihood, chosen: Maximum) -> None:
+    """Settles from cuts at the sample's ends and at the critical density."""
+    sample, equilibrium = likelihood.sample, likelihood.maximise(None)
+    for cut in (int(sample.values[0]), int(sample.values[-1]) + 1, critical_cut(sample.n)):
+        start = chosen if sample.is_split_by(cut) == sample.is_split_by(chosen.cut) else equilibrium
+        with suppress(NoEstimate):
+            _settle(likelihood, likelihood.maximise(cut, start.point))
 
 
 def _is_deep(likelihood: Likelihood, fit: Maximum) -> bool:
