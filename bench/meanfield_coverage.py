@@ -123,19 +123,22 @@ def hard_problem(rng):
         law, cut = model.probabilities(), model.barrier
         if cut is not None and law[cut] > 1e-250:
             depth = math.log(min(law[:cut].max(), law[cut:].max()) / law[cut])
-            if n < 100 or depth < 8:
+            # Most barriers between the spinodals are tiny, so only some of those are kept.
+            if (n < 100 or depth < 8) and (depth > 1 or rng.random() < 0.2):
                 return model, depth
 
 
-def hard_settings(rng, problems):
+def hard_settings(rng, problems, dynamics):
     """Prints the default's coverage on random problems far from equilibrium, by kind."""
     groups = {}
     for _ in range(problems):
         model, depth = hard_problem(rng)
         size = int(rng.choice([100, 1000, 10_000]))
         share = rng.choice([0, 1, rng.uniform(), rng.uniform()])
+        steps = int(model.n * rng.uniform(10, 30))
+        law = after_dynamics(model, share, steps) if dynamics else reweighted(model, share)
         try:
-            result = fit(draw(rng, reweighted(model, share), size), model.n)
+            result = fit(draw(rng, law, size), model.n)
         except NoEstimate:
             continue
         for group in (
@@ -143,13 +146,23 @@ def hard_settings(rng, problems):
             "N < 40" if model.n < 40 else "40 <= N < 100" if model.n < 100 else "N >= 100",
             "barrier < 1" if depth < 1 else "barrier 1 to 3" if depth < 3 else "barrier > 3",
             f"draws: {size}",
-            "phases: 1" if share in (0, 1) else "phases: 2",
         ):
             groups.setdefault(group, []).append(misses(model, [result])[1][0])
     cover = {group: 100 * np.mean(groups[group], axis=0) for group in sorted(groups)}
     rows = [(group, len(groups[group]), pair(cover[group], ".1f")) for group in cover]
-    print_columns([("hard problems", "count", "cover per-phase"), *rows], "<>>")
-    return [group for group in cover if cover[group].min() < 90]
+    title = "dynamics" if dynamics else "reweighted"
+    print_columns([(title, "count", "cover per-phase"), *rows], "<>>")
+    return [f"{title}, {group}" for group in cover if cover[group].min() < 90]
+
+
+def half_relaxed(rng, replicates):
+    """Prints the default's coverage where the lack of equilibrium is barely visible."""
+    model, rows = on_line(500, 1.55), [("half relaxed, draws", "cover per-phase")]
+    law = after_dynamics(model, 0, 12_000)
+    for size in (300, 3000, 30_000):
+        results = [fit(draw(rng, law, size), model.n) for _ in range(replicates)]
+        rows.append((size, pair(100 * misses(model, results)[1].mean(0), ".1f")))
+    print_columns(rows, "<>")
 
 
 @click.command()
@@ -159,7 +172,9 @@ def hard_settings(rng, problems):
 def main(replicates, problems, seed):
     """Measure errors and the coverage of 95% intervals, as J/h, and check the targets."""
     failures = fixed_settings(np.random.default_rng([seed, 0]), replicates)
-    failures += hard_settings(np.random.default_rng([seed, 1]), problems)
+    failures += hard_settings(np.random.default_rng([seed, 1]), problems, dynamics=False)
+    failures += hard_settings(np.random.default_rng([seed, 2]), problems // 4, dynamics=True)
+    half_relaxed(np.random.default_rng([seed, 3]), replicates)
     if failures:
         sys.exit(f"missed a target: {', '.join(failures)}")
 

@@ -26,10 +26,16 @@ from sawtree.meanfield.samples import (
     not_a_dimer_number,
 )
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE | re.ASCII)
+
+_SPREADSHEET_ERROR = r"#(N/A|[A-Z/0]+[!?])"
+_COMMENT = re.compile(rf"(^|\s)(?!{_SPREADSHEET_ERROR})#.*")
 
 # What is neither a title nor a column's name: a number, even a damaged or a missing one.
-_DATUM = re.compile(r"[-+.,'\s]*(\d[^a-z]*[a-z]?[^a-z]*|#?n/?a|nan|inf|null|none)", re.IGNORECASE)
+_DATUM = re.compile(
+    rf"[-+.,'\s]*(\d[^a-z]*([a-z][^a-z]*)?|n/?a|nan|inf|null|none)|{_SPREADSHEET_ERROR}",
+    re.IGNORECASE,
+)
 
 # Lines repeat, so this many are remembered instead of being parsed again.
 _REMEMBERED_LINES = 2**17
@@ -103,7 +109,9 @@ class _Layout:
 
     def cells(self, line: str) -> list[str]:
         """A line's cells, without a comment or empty cells at its end."""
-        line = re.sub(r"(^|\s)#(?!N/A).*", "", line).rstrip()
+        line = _COMMENT.sub("", line).rstrip()
+        if line == '""':  # how a missing value is saved in a single column
+            return [""]
         if self.delimiter == " ":
             line = " ".join(line.split())
         rows = csv.reader([line], delimiter=self.delimiter, skipinitialspace=True)
@@ -118,26 +126,41 @@ class _Layout:
         return cls(next((mark for mark in "\t;," if mark in bare or line.startswith(mark)), " "))
 
 
+def _preamble(lines: Iterator[tuple[int, str]]) -> tuple[tuple[int, str], _Layout, list[str]]:
+    """Reads past titles and the header: the first line of data, its layout, the columns' names."""
+    header, header_number, comment = "", 0, ""
+    for number, line in lines:
+        layout = _Layout.of(line)
+        row = layout.cells(line)
+        if not row:
+            comment = line.strip().removeprefix("#") or comment
+            continue
+        # Among words, a number may be part of a title. pandas calls a nameless column 0.
+        check = all if layout.delimiter == " " else any
+        is_data = check(map(_DATUM.fullmatch, row)) or _NUMBER.fullmatch(row[0]) or row == [""]
+        if is_data and row != ["", "0"]:
+            break
+        header, header_number = line, number
+    else:
+        raise ValueError("the sample is empty: no line holds numbers")
+
+    names = layout.cells(header or comment)
+    if layout.delimiter == " " and len(names) != len(row):
+        if header_number == number - 1 and header and any(map(_NUMBER.fullmatch, names)):
+            raise ValueError(
+                f"line {header_number}: {header.strip()[:40]!r} could be a title or a draw; "
+                "start a title with #"
+            )
+        names = [" ".join(names)] if len(row) == 1 and names else []
+    return (number, line), layout, names
+
+
 def _distinct_cells(
     lines: Iterator[tuple[int, str]], column: str | None
 ) -> tuple[list[str], list[int], Integers]:
     """The column's distinct cells, the line where each first is, and the index of every row's."""
-    above = ""
-    for first in lines:
-        layout = _Layout.of(first[1])
-        row = layout.cells(first[1])
-        # A row of data has a number that stands alone; a title may only mention one.
-        check = all if layout.delimiter == " " else any
-        if row and (check(map(_DATUM.fullmatch, row)) or _NUMBER.fullmatch(row[0])):
-            break
-        if row or (first[1].startswith("#") and not above.strip("#").strip(",; \t\n")):
-            above = first[1].removeprefix("#")
-    else:
-        raise ValueError("the sample is empty: no line holds numbers")
-
-    names = layout.cells(above)
-    if layout.delimiter == " " and len(names) != len(row):
-        names = [above.strip()] if len(row) == 1 and above else []
+    first, layout, names = _preamble(lines)
+    row = layout.cells(first[1])
     second = next((pair for pair in lines if layout.cells(pair[1])), None)
     if second is None and column is None and len(names) < 2:
         return row, [first[0]] * len(row), np.arange(len(row))

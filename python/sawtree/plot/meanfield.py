@@ -55,6 +55,7 @@ def decision_graph(clusters: Clusters, *, ax: "Axes | None" = None) -> "Axes":
     ax.scatter(*centres, s=120, marker="*", color="C3", label="centres")
     ax.axhline(clusters.cutoff, color="black", linewidth=0.8, linestyle=":", label="cut-off")
     ax.set(xlabel=r"local density $\rho$", ylabel=r"distance $\delta$ to a denser draw")
+    ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
     ax.legend(loc="center left", fontsize="small")
     return ax
 
@@ -80,17 +81,18 @@ def phase_diagram(fit: Fit | None = None, *, ax: "Axes | None" = None) -> "Axes"
             on.plot(fit.J, fit.h, "+", color="C3", label=f"{fit.method} fit")
 
         draw(ax, min(1.0, J.min() - 0.1), max(2.6, J.max() + 0.1))
+        # The top is kept clear for the legend and the inset.
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(bottom, top + 0.6 * (top - bottom))
         if np.ptp(J) < 0.05 * np.ptp(ax.get_xlim()):
-            bottom, top = ax.get_ylim()
-            ax.set_ylim(bottom, top + 0.6 * (top - bottom))
-            inset = ax.inset_axes((0.62, 0.68, 0.35, 0.29))
+            inset = ax.inset_axes((0.66, 0.7, 0.31, 0.28))
             draw(inset, fit.J - 4 * fit.J_error, fit.J + 4 * fit.J_error)
             inset.set_ylim(fit.h - 4 * fit.h_error, fit.h + 4 * fit.h_error)
             inset.tick_params(labelsize="x-small")
             inset.ticklabel_format(useOffset=False)
             inset.locator_params(nbins=3)
     ax.set(xlabel="imitation $J$", ylabel="field $h$")
-    ax.legend(loc="best", fontsize="small")
+    ax.legend(loc="upper left", fontsize="small")
     return ax
 
 

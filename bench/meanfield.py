@@ -1,0 +1,88 @@
+"""Density peaks beside pydpc, and the fit beside scipy.optimize."""
+
+import importlib.util
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from harness import command_line, compare, python
+from sawtree.meanfield import MeanField, coexistence, fit
+
+J = 1.8
+
+SAMPLE = """
+import numpy as np
+from sawtree.meanfield import MeanField, density_peaks, fit
+n = {model.n}
+dimers = {model!r}.sample({size}, seed=1)
+"""
+
+PYDPC = """
+import pydpc
+def cluster():
+    peaks = pydpc.Cluster((1 - 2 * dimers / n)[:, None], autoplot=False)
+    peaks.assign(0, 0.3)
+    return peaks.membership
+"""
+
+# The equilibrium likelihood on the histogram, which is simpler than the default's.
+OPTIMIZE = """
+from scipy.optimize import minimize
+from scipy.special import gammaln
+def optimize(method):
+    k = np.arange(n // 2 + 1)
+    m, shares = 1 - 2 * k / n, np.bincount(dimers, minlength=len(k)) / len(dimers)
+    base = -gammaln(k + 1) - gammaln(n - 2 * k + 1) - k * np.log(2 * n)
+    pairs, monomers = n * (m * m - m), n * m
+    means = (shares * pairs).sum(), (shares * monomers).sum()
+    def cost(x):
+        logs = base + x[0] * pairs + x[1] * monomers
+        top = logs.max()
+        return top + np.log(np.exp(logs - top).sum()) - x[0] * means[0] - x[1] * means[1]
+    return minimize(cost, (1, 0), method=method).x[0]
+"""
+
+
+def run(full: bool) -> None:
+    clustering(3000, 10_000)
+    fitting(3000, 10_000, ["L-BFGS-B", "Nelder-Mead", "BFGS"], repeats=1000)
+    fitting(10**6, 10**7, ["Nelder-Mead"], repeats=1)
+    if full:
+        fitting(10**7, 10**8, [], repeats=1)
+
+
+def repeated(expression: str, setup: str, repeats: int):
+    """An expression's total time over `repeats` runs, after one that imports what it needs."""
+    return python(f"[{expression} for _ in range({repeats})][0]", f"{setup}\n{expression}")
+
+
+def clustering(n: int, size: int) -> None:
+    model = MeanField(n, J, coexistence(J))
+    setup = SAMPLE.format(model=model, size=size)
+    larger = np.bincount(model.sample(size, seed=1) < model.barrier).max()
+    ours = "np.bincount(density_peaks(dimers, n).labels).max()"
+    rows = {"Python, 1000 times": repeated(ours, setup, 1000)}
+    if importlib.util.find_spec("pydpc"):
+        rows["pydpc, once"] = python("np.bincount(cluster()).max()", setup + PYDPC)
+    else:
+        print("pydpc is not installed, so it is left out")
+    compare(f"density peaks, N = {n:,}, {size:,} draws: larger cluster", rows, larger, within=0)
+
+
+def fitting(n: int, size: int, peers: list[str], repeats: int) -> None:
+    model = MeanField(n, J, coexistence(J))
+    setup, dimers = SAMPLE.format(model=model, size=size), model.sample(size, seed=1)
+    title = f"fit, N = {n:,}, {size:,} draws, time for {repeats:,}: J"
+    rows = {"Python": repeated("fit(dimers, n).J", setup, repeats)}
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(path := Path(folder) / "sample.npy", dimers)
+        rows["command line, once"] = command_line("J", "fit", path, "--n", n)
+    compare(title, rows, J, within=4 * fit(dimers, n).J_error)
+
+    # A peer that stops short of the maximum is shown with its result, and fails nothing.
+    few = max(repeats // 10, 1)
+    for peer in peers:
+        row = repeated(f"optimize({peer!r})", setup + OPTIMIZE, few)
+        print(f"  {peer:22}{replace(row, seconds=row.seconds * repeats / few)}", flush=True)
