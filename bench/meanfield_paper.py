@@ -65,6 +65,7 @@ def sweep(axes, rng, title, models, size, along, methods):
         ax.locator_params(axis="x", nbins=5)
         if "clustered" in methods:
             ax.set_yscale("symlog", linthresh=1e-3)
+            ax.set_ylim(-1.5, 1.5)
         ax.legend(fontsize="small", ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.17))
 
 

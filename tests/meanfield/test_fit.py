@@ -138,8 +138,8 @@ def test_no_estimate_names_the_values(method, dimers, n, seen):
 
 
 def test_equilibrium_stands_in_when_the_phases_cannot_be_fitted_apart():
-    dimers = [0] * 6 + [3] * 4 + [5] * 2
-    result = fit(dimers, 10)
+    dimers = [0] * 6 + [1] * 2 + [2] * 4
+    result = fit(dimers, 4)
     assert (result.J, result.h) == result.equilibrium
     assert any("too few distinct values" in note for note in result.notes)
 

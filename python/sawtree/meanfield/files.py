@@ -137,7 +137,7 @@ def _preamble(lines: Iterator[tuple[int, str]]) -> tuple[tuple[int, str], _Layou
             continue
         # Among words, a number may be part of a title. pandas calls a nameless column 0.
         check = all if layout.delimiter == " " else any
-        is_data = check(map(_DATUM.fullmatch, row)) or _NUMBER.fullmatch(row[0]) or row == [""]
+        is_data = check(map(_DATUM.fullmatch, row)) or _NUMBER.fullmatch(row[0])
         if is_data and row != ["", "0"]:
             break
         header, header_number = line, number
@@ -145,6 +145,8 @@ def _preamble(lines: Iterator[tuple[int, str]]) -> tuple[tuple[int, str], _Layou
         raise ValueError("the sample is empty: no line holds numbers")
 
     names = layout.cells(header or comment)
+    if names == [""]:
+        raise ValueError(f"line {header_number}: the value is missing")
     if layout.delimiter == " " and len(names) != len(row):
         if header_number == number - 1 and header and any(map(_NUMBER.fullmatch, names)):
             raise ValueError(

@@ -32,7 +32,7 @@ _PRICE_OF_STEP = 0.5
 _EVIDENCE_FOR_RAMP = 2.5
 
 # Variances that averaging would raise by less than this factor are left as they are.
-_NOTICEABLE = 1.2
+_NOTICEABLE = 1.5
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def per_phase(likelihood: Likelihood) -> PerPhase:
         )
     elif not exists:
         notes.append(
-            "The phases hold too few distinct values to be fitted apart, so this estimate relies "
-            "on their shares being those of equilibrium."
+            "The phases hold too few distinct values to be fitted apart at the barrier. This is "
+            "the last fit that exists, and it relies on their shares being those of equilibrium."
         )
 
     covariance = likelihood.covariance(chosen.expansion)
