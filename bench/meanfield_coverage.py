@@ -76,10 +76,10 @@ def draw(rng, law, size):
     return rng.choice(len(law), size, p=law / law.sum())
 
 
-def misses(model, results):
-    """The errors in J and h, and whether the 95% intervals cover them."""
-    errors = np.array([(r.J - model.J, r.h - model.h) for r in results])
-    return errors, np.abs(errors) <= 1.96 * np.array([(r.J_error, r.h_error) for r in results])
+def covered(model, result):
+    """Whether the 95% intervals cover J and h, with the plain errors and the cautious ones."""
+    bars = np.array([(result.J_error, result.h_error), result.cautious_errors])
+    return np.abs((result.J - model.J, result.h - model.h)) <= 1.96 * bars
 
 
 def pair(numbers, style):
@@ -95,8 +95,10 @@ def fixed_settings(rng, replicates):
         samples = [draw(rng, source, size) for _ in range(replicates)]
         rmse, cover = {}, {}
         for method in METHODS:
-            errors, covered = misses(model, [fit(sample, model.n, method) for sample in samples])
-            rmse[method], cover[method] = np.sqrt((errors**2).mean(0)), 100 * covered.mean(0)
+            results = [fit(sample, model.n, method) for sample in samples]
+            errors = np.array([(result.J - model.J, result.h - model.h) for result in results])
+            rmse[method] = np.sqrt((errors**2).mean(0))
+            cover[method] = 100 * np.mean([covered(model, result)[0] for result in results], axis=0)
         gain = rmse["clustered"] / rmse["per-phase"]
         ratio = rmse["equilibrium"] / cramer_rao(model, size)
         rows.append(
@@ -147,22 +149,24 @@ def hard_settings(rng, problems, dynamics):
             "barrier < 1" if depth < 1 else "barrier 1 to 3" if depth < 3 else "barrier > 3",
             f"draws: {size}",
         ):
-            groups.setdefault(group, []).append(misses(model, [result])[1][0])
+            groups.setdefault(group, []).append(covered(model, result))
     cover = {group: 100 * np.mean(groups[group], axis=0) for group in sorted(groups)}
-    rows = [(group, len(groups[group]), pair(cover[group], ".1f")) for group in cover]
+    rows = [(group, len(groups[group]), *(pair(c, ".1f") for c in cover[group])) for group in cover]
     title = "dynamics" if dynamics else "reweighted"
-    print_columns([(title, "count", "cover per-phase"), *rows], "<>>")
-    return [f"{title}, {group}" for group in cover if cover[group].min() < 90]
+    print_columns([(title, "count", "cover", "cautious"), *rows], "<>>>")
+    # Under dynamics, only the cautious errors are meant to cover in every group.
+    return [f"{title}, {group}" for group in cover if cover[group][int(dynamics)].min() < 90]
 
 
 def half_relaxed(rng, replicates):
     """Prints the default's coverage where the lack of equilibrium is barely visible."""
-    model, rows = on_line(500, 1.55), [("half relaxed, draws", "cover per-phase")]
+    model, rows = on_line(500, 1.55), [("half relaxed, draws", "cover", "cautious")]
     law = after_dynamics(model, 0, 12_000)
     for size in (300, 3000, 30_000):
         results = [fit(draw(rng, law, size), model.n) for _ in range(replicates)]
-        rows.append((size, pair(100 * misses(model, results)[1].mean(0), ".1f")))
-    print_columns(rows, "<>")
+        cover = 100 * np.mean([covered(model, result) for result in results], axis=0)
+        rows.append((size, *(pair(c, ".1f") for c in cover)))
+    print_columns(rows, "<>>")
 
 
 @click.command()

@@ -97,7 +97,9 @@ def test_coverage_while_a_chain_crosses_a_shallow_barrier(monkeypatch):
     model = MeanField(100, 1.8, coexistence(1.8))
     samples = draws(oracle.relaxed(100, model.J, model.h, 1000), 50_000, 100)
     assert misses(model, samples)[1].min() >= 0.9
-    assert "widened" in fit(samples[0], 100).notes[-1]
+    assert "widened" in repr(fit(samples[0], 100))
+    few = [fit(dimers[:1000], 100) for dimers in samples]
+    assert np.mean([abs(r.h - model.h) < 1.96 * r.cautious_errors[1] for r in few]) >= 0.9
     monkeypatch.setattr(per_phase_module, "_NOTICEABLE", np.inf)
     assert misses(model, samples)[1].min() < 0.5
 

@@ -45,6 +45,8 @@ class Fit:
     h_error: float
     covariance: tuple[tuple[float, float], tuple[float, float]] = field(repr=False)
     """Of (J, h). The errors are the roots of its diagonal."""
+    cautious_errors: tuple[float, float] = field(repr=False)
+    """Errors of J and h that also hold for chains that were still crossing a shallow barrier."""
     method: str
     n: int
     size: int
@@ -119,12 +121,14 @@ def fit(
     if point.J < 0:
         notes += ("J is negative, which means repulsion. The paper treats only J > 0.",)
     (JJ, Jh), (_, hh) = covariance.tolist()
+    ramp_JJ, ramp_hh = default.ramp_variances + np.subtract(point, exact.point) ** 2
     return Fit(
         J=float(point.J),
         h=float(point.h),
         J_error=math.sqrt(JJ),
         h_error=math.sqrt(hh),
         covariance=((JJ, Jh), (Jh, hh)),
+        cautious_errors=(math.sqrt(max(JJ, ramp_JJ)), math.sqrt(max(hh, ramp_hh))),
         method=method,
         n=n,
         size=len(dimers),

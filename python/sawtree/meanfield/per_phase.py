@@ -40,6 +40,8 @@ class PerPhase:
     maximum: Maximum
     equilibrium: Maximum
     covariance: Floats
+    ramp_variances: Floats
+    """The mean square errors of J and h if a ramp is the truth. Zero without a shallow barrier."""
     notes: tuple[str, ...]
 
 
@@ -64,8 +66,11 @@ def per_phase(likelihood: Likelihood) -> PerPhase:
         )
 
     covariance = likelihood.covariance(chosen.expansion)
+    ramp_variances = np.zeros(2)
     if cuts is not None:
-        averaged = _averaged(likelihood, chosen, covariance, cuts)
+        best = int(cuts.scores.argmax())
+        ramp = crossing(likelihood, Point(*cuts.points[:, best]), int(cuts.cuts[best]))
+        averaged = _averaged(likelihood, chosen, cuts, ramp)
         growth = averaged.diagonal() / covariance.diagonal()
         if growth.max() > _NOTICEABLE:
             covariance = averaged / min(growth.min(), 1.0)
@@ -73,7 +78,15 @@ def per_phase(likelihood: Likelihood) -> PerPhase:
                 "The barrier between the phases is shallow or uncertain, so the error bars are "
                 "widened to allow for where and how sharply the phases part."
             )
-    return PerPhase(chosen, equilibrium, covariance, tuple(notes))
+        if ramp is not None:
+            ramp_variances = ramp.mean_square_error(chosen.point).diagonal()
+        if (ramp_variances > _NOTICEABLE * covariance.diagonal()).any():
+            J_error, h_error = np.sqrt(np.maximum(ramp_variances, covariance.diagonal()))
+            notes.append(
+                "If the draws come from chains that were still crossing the shallow barrier, "
+                f"quote the cautious errors: {J_error:.2g} in J and {h_error:.2g} in h."
+            )
+    return PerPhase(chosen, equilibrium, covariance, ramp_variances, tuple(notes))
 
 
 def _best(likelihood: Likelihood) -> Maximum:
@@ -136,15 +149,15 @@ def _climb(likelihood: Likelihood) -> Rivals | None:
     return cuts
 
 
-def _averaged(likelihood: Likelihood, chosen: Maximum, own: Floats, cuts: Rivals) -> Floats:
+def _averaged(likelihood: Likelihood, chosen: Maximum, cuts: Rivals, ramp: Rivals | None) -> Floats:
     """The chosen fit's mean square error, averaged over equilibrium, the steps and the ramp."""
-    best, equilibrium = int(cuts.scores.argmax()), likelihood.maximise(None).score
-    scores = [equilibrium, cuts.scores[best] - _PRICE_OF_STEP]
-    errors = [own, cuts.mean_square_error(chosen.point)]
-    if ramp := crossing(likelihood, Point(*cuts.points[:, best]), int(cuts.cuts[best])):
+    step, equilibrium = cuts.scores.max(), likelihood.maximise(None).score
+    scores = [equilibrium, step - _PRICE_OF_STEP]
+    errors = [likelihood.covariance(chosen.expansion), cuts.mean_square_error(chosen.point)]
+    if ramp is not None:
         # A ramp is so like a change of h that it would widen every error bar, if it were admitted
         # without evidence against equilibrium.
-        evidence = max(ramp.scores[0], cuts.scores[best]) - equilibrium
+        evidence = max(ramp.scores[0], step) - equilibrium
         scores.append(ramp.scores[0] - _PRICE_OF_STEP + 2 * min(evidence - _EVIDENCE_FOR_RAMP, 0))
         errors.append(ramp.mean_square_error(chosen.point))
     weights = law.relative_weights(np.array(scores) - max(scores))
