@@ -163,6 +163,8 @@ class Likelihood:
 
     def _start_on_the_line(self) -> Iterator[Point]:
         """For a metastable phase or a stray point: a trace of another phase adds the variance."""
+        if self.variance > (self.n / 20) ** 2:  # far more than a trace
+            return
         m = law.density(self.n, self.mean)
         J, other = partner(m)
         stiffness, gap = 2 - m - 4 * J * m * (1 - m), self.n * (other - m) ** 2
