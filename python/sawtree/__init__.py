@@ -1,6 +1,6 @@
 """Proven bounds from self-avoiding-walk trees."""
 
-from sawtree import theory
+from sawtree import meanfield, plot, theory
 from sawtree._control import Progress
 from sawtree.counting.diagnosis import Diagnosis
 from sawtree.counting.hard_core import HardCore
@@ -33,6 +33,8 @@ __all__ = [
     "connective_bound",
     "count_walks",
     "growth_bound",
+    "meanfield",
+    "plot",
     "read_graph",
     "theory",
 ]

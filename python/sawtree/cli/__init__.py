@@ -6,11 +6,18 @@ from collections.abc import Sequence
 import click
 
 import sawtree
-from sawtree.cli import counting, lattices, walks
+from sawtree.cli import counting, lattices, meanfield, walks
 
 
 @click.group(
-    commands=[lattices.bound, lattices.table, walks.walks, counting.count, counting.marginals],
+    commands=[
+        lattices.bound,
+        lattices.table,
+        walks.walks,
+        counting.count,
+        counting.marginals,
+        meanfield.fit,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(sawtree.__version__, message="sawtree %(version)s")
