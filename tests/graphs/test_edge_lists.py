@@ -227,3 +227,9 @@ def test_lines_are_counted_across_blocks(read):
     for fault in (b"7\n", b"7 \xff\n", b"2 NA\n"):
         with pytest.raises(ValueError, match="line 300001:"):
             read(text.encode() + fault)
+
+
+def test_a_comment_may_declare_the_vertices(read):
+    assert read("# n=5\n0 1\n1 3\n").labels == range(5)
+    with pytest.raises(ValueError, match="line 3: vertex 7 is not among the 5"):
+        read("# n=5\n0 1\n1 7\n")

@@ -96,3 +96,10 @@ def test_every_density_comes_back(read, n):
         assert np.array_equal(dimer_numbers(densities, n), k)
     for style in (".4f", "g", ".18e"):
         assert read("\n".join(format(x, style) for x in m), n, densities=True) == k.tolist()
+
+
+def test_a_lone_first_zero_may_be_the_header_that_pandas_writes(read):
+    with pytest.raises(ValueError, match=r"line 1: 0 could be a draw .* pandas"):
+        read("0\n150\n151\n")
+    assert read("k\n0\n150\n") == [0, 150]
+    assert read("0\n1\n3\n") == [0, 1, 3]

@@ -38,6 +38,8 @@ _MOST_IN_A_TUPLE = 100_000
 
 _SNAP_SIZES = re.compile(r"#\s*nodes:\s*([0-9]{1,99}),?\s+edges:\s*([0-9]{1,99})", re.IGNORECASE)
 
+_VERTEX_COUNT = re.compile(r"#\s*n\s*=\s*([0-9]{1,99})", re.IGNORECASE)
+
 # Lines that begin with # and are no comments: two hashtags, or a spreadsheet's failed formula.
 _FALSE_COMMENT = re.compile(r"#\w+[ \t,;|]+#\w|#N/A|#[A-Z/0]+[!?][,;\t]")
 
@@ -255,10 +257,12 @@ class _EdgeList:
             source.check_count(sizes[0], rows, "edges")
         if kind == "bip":
             return self._split_sides(labels, sizes[1:])
-        if len(sizes) < 2 or sizes[1] == len(labels):
+        counts = [int(found[1]) for found in map(_VERTEX_COUNT.fullmatch, self._comments) if found]
+        vertices = next(iter(sizes[1:] or counts), len(labels))
+        if vertices == len(labels):
             return labels
         start = 0 if labels and labels[0] == 0 else 1
-        return self._fill(labels, self._ends, range(start, start + sizes[1]))
+        return self._fill(labels, self._ends, range(start, start + vertices))
 
     def _fill(self, labels: Labels, ends: Ends, declared: range) -> range:
         """Numbers `ends` by their places among the declared vertices."""

@@ -99,7 +99,17 @@ def _read_text(
             raise ValueError(f"{place(index)}: {not_a_dimer_number(number, n)}")
         numbers.append(number)
     dimers = from_printed(numbers, n, place) if densities else np.array(numbers, np.int64)
+    if cells[0] == "0" and first_lines[0] == 1 and _first_stands_apart(dimers, codes):
+        raise ValueError(
+            "line 1: 0 could be a draw far from all others, or the name that pandas gives a column; "
+            "delete it, or keep it under a header line"
+        )
     return dimers[codes]
+
+
+def _first_stands_apart(dimers: Integers, codes: Integers) -> bool:
+    alone = len(dimers) > 1 and np.count_nonzero(codes == 0) == 1
+    return bool(alone and np.abs(dimers[1:] - dimers[0]).min() > 2)
 
 
 @dataclass(frozen=True)
