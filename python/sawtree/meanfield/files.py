@@ -101,7 +101,7 @@ def _read_text(
     dimers = from_printed(numbers, n, place) if densities else np.array(numbers, np.int64)
     if cells[0] == "0" and first_lines[0] == 1 and _first_stands_apart(dimers, codes):
         raise ValueError(
-            "line 1: 0 could be a draw far from all others, or the name that pandas gives a column; "
+            "line 1: 0 could be a draw far from all others, or pandas' name for the column; "
             "delete it, or keep it under a header line"
         )
     return dimers[codes]
