@@ -47,9 +47,9 @@ class Lookahead {
         bool holds = entry.usable;
         if constexpr (Recurrence::kBlocksSiblings) {
             // The bounds on the rim allow for deletion, so only the tree itself must be there.
-            VertexState least = ~VertexState{0};
-            for (const Vertex v : entry.vertices) least = std::min(least, states[v]);
-            holds &= least != 0;
+            VertexState all = 1;
+            for (const Vertex v : entry.vertices) all &= states[v];
+            holds &= all;
         } else {
             holds &= sum_of_states(entry, states) == entry.sum;
         }
@@ -69,12 +69,12 @@ class Lookahead {
     struct Entry {
         Cut cut;
         std::array<Vertex, kTreeSize> vertices;  // breadth first; the root fills unused places
-        std::uint64_t sum;  // of their states. States only fall, so equal sums mean equal states.
+        VertexState sum;  // of their states. States only fall, so equal sums mean equal states.
         bool usable;
     };
 
-    static std::uint64_t sum_of_states(const Entry& entry, const VertexState* states) {
-        std::uint64_t sum = 0;
+    static VertexState sum_of_states(const Entry& entry, const VertexState* states) {
+        VertexState sum = 0;
         for (const Vertex v : entry.vertices) sum += states[v];
         return sum;
     }

@@ -52,7 +52,7 @@ class alignas(128) Walker {
 
     void restore_all() {
         states_.resize(graph_.vertices());
-        for (Vertex v = 0; v < graph_.vertices(); ++v) states_[v] = graph_.degree(v) + 1;
+        for (Vertex v = 0; v < graph_.vertices(); ++v) states_[v] = 2 * graph_.degree(v) + 1;
         lookahead_.forget();
         refreshed_ = false;
     }
@@ -60,7 +60,8 @@ class alignas(128) Walker {
     // Deletes a vertex until `restore_all`.
     void remove(Vertex v) {
         states_[v] = 0;
-        for (const Vertex u : graph_.neighbours(v)) states_[u] -= states_[u] != 0;
+        for (const Vertex u : graph_.neighbours(v))
+            states_[u] = with_one_neighbour_fewer(states_[u]);
         refreshed_ = false;
     }
 
@@ -94,7 +95,8 @@ class alignas(128) Walker {
     // The value of a node that an interceptor was offered. For that interceptor to call.
     Bounds value(const Node& node) {
         const Bounds folded = walk(node, NoInterceptor{}, [](Slot, Bounds) {});
-        return value_of(folded, graph_.degree(node.vertex));
+        const auto there = [&](Vertex u) { return states_[u] != 0; };
+        return value_of(folded, std::ranges::count_if(graph_.neighbours(node.vertex), there));
     }
 
   private:
@@ -102,19 +104,24 @@ class alignas(128) Walker {
 
     static constexpr std::uint64_t kWorkPerReport = 1 << 16;
 
+    // A neighbour of a node on the path that was not deleted, and its state before the node came.
+    struct Child {
+        Slot slot;
+        Vertex vertex;
+        VertexState state;
+    };
+
     // A child to be expanded.
     struct Pending {
         double weight;
-        Slot slot;
-        Vertex vertex;
-        VertexState state;  // to return to afterwards
+        Child child;
     };
 
     // A node on the path from the root.
     struct Frame {
         Bounds ratio;
         std::size_t first_pending;
-        Vertex vertex;
+        std::uint32_t children;
     };
 
     // The folded ratio at `top`, which is already deleted.
@@ -145,57 +152,61 @@ class alignas(128) Walker {
             const double threshold = may_expand ? truncation_.threshold : kNever;
             const std::size_t first_pending = pending;
             Pending* const list = pending_.data();
-            Bounds folded = weighted_.start(vertex);
-            Slot slot = graph_.begin(vertex);
-            for (const Vertex child : neighbours) {
-                const Cut& plain = weighted_.cut(child, states);
-                const Cut& cut = UseLookahead ? lookahead_.cut(slot, states, plain) : plain;
-                const double influence = weight * weighted_.edge_activity(slot);
-                const double gain = influence * cut.gain;
-                const bool expand = gain > threshold;
-                list[pending] = {influence * cut.transmission, slot, child, states[child] - 1};
-                pending += expand;
-                const Cut* const taken[] = {&cut, &kDeleted};
-                folded = weighted_.fold(folded, slot, taken[expand]->value);
-                largest_cut = std::max(largest_cut, influence * taken[expand]->gain);
-                if (frames == base) record(slot, cut.value);
-                ++slot;
+            Child* const first_child = children_.data() + saved;
+            Child* end_child = first_child;
+            for (Slot slot = graph_.begin(vertex); const Vertex u : neighbours) {
+                *end_child = {slot++, u, states[u]};
+                end_child += states[u] & 1;
             }
+            Bounds folded = weighted_.start(vertex);
+            for (const Child* child = first_child; child != end_child; ++child) {
+                const Cut& plain = weighted_.cut(child->vertex, states);
+                const Cut& cut = UseLookahead ? lookahead_.cut(child->slot, states, plain) : plain;
+                const double influence = weight * weighted_.edge_activity(child->slot);
+                const bool expand = influence * cut.gain > threshold;
+                list[pending] = {influence * cut.transmission, *child};
+                pending += expand;
+                const Cut* const taken[] = {&cut, &kDeleted};  // chosen without a branch
+                folded = weighted_.fold(folded, child->slot, taken[expand]->value);
+                largest_cut = std::max(largest_cut, influence * taken[expand]->gain);
+                if (frames == base) record(child->slot, cut.value);
+            }
+            const auto children = static_cast<std::uint32_t>(end_child - first_child);
 
             if (pending != first_pending) {
                 // Weitz's order puts the cut children first, and the others last to first. So all
                 // are deleted now, and each comes back when its own subtree is done.
-                for (const Vertex child : neighbours) {
-                    const VertexState state = saved_[saved++] = states[child];
-                    states[child] = Recurrence::kBlocksSiblings ? 0 : state - (state != 0);
+                for (const Child* child = first_child; child != end_child; ++child) {
+                    states[child->vertex] =
+                        Recurrence::kBlocksSiblings ? 0 : with_one_neighbour_fewer(child->state);
                 }
-                frames_[frames++] = {folded, first_pending, vertex};
+                saved += children;
+                frames_[frames++] = {folded, first_pending, children};
             } else if (frames == base) {
                 return finish(folded, largest_cut);
             }
 
             // Hand finished values up, until some node has a child left to expand.
             std::optional<Bounds> done;
-            if (pending == first_pending) done = value_of(folded, neighbours.size());
+            if (pending == first_pending) done = value_of(folded, children);
             while (true) {
                 if (done) {
-                    const Pending& child = pending_[--pending];
-                    states[child.vertex] = child.state;
+                    const Child& child = pending_[--pending].child;
+                    states[child.vertex] = with_one_neighbour_fewer(child.state);
                     if (frames == base + 1) record(child.slot, *done);
                     Frame& parent = frames_[frames - 1];
                     parent.ratio = weighted_.fold(parent.ratio, child.slot, *done);
                     if (pending == parent.first_pending) {
-                        const auto children = graph_.neighbours(parent.vertex);
-                        saved -= children.size();
-                        for (std::size_t i = 0; i < children.size(); ++i) {
-                            states[children[i]] = saved_[saved + i];
+                        for (std::uint32_t i = 0; i < parent.children; ++i) {
+                            const Child& restored = children_[--saved];
+                            states[restored.vertex] = restored.state;
                         }
                         if (--frames == base) return finish(parent.ratio, largest_cut);
-                        done = value_of(parent.ratio, children.size());
+                        done = value_of(parent.ratio, parent.children);
                         continue;
                     }
                 }
-                vertex = pending_[pending - 1].vertex;
+                vertex = pending_[pending - 1].child.vertex;
                 weight = pending_[pending - 1].weight;
                 states[vertex] = 0;
                 if (!kIntercepted) break;
@@ -214,12 +225,12 @@ class alignas(128) Walker {
         return folded;
     }
 
-    // No more children are pending than states are saved, counting the head's.
-    void make_room(std::size_t frames, std::size_t children) {
-        if (frames >= frames_.size() || children >= saved_.size()) [[unlikely]] {
+    // No more children are pending than are listed, counting the head's.
+    [[gnu::always_inline]] void make_room(std::size_t frames, std::size_t children) {
+        if (frames >= frames_.size() || children >= children_.size()) [[unlikely]] {
             frames_.resize(std::max(frames_.size(), 2 * frames + 16));
-            saved_.resize(std::max(saved_.size(), children + children / 2 + 64));
-            pending_.resize(saved_.size());
+            children_.resize(std::max(children_.size(), children + children / 2 + 64));
+            pending_.resize(children_.size());
         }
     }
 
@@ -248,7 +259,7 @@ class alignas(128) Walker {
 
     std::vector<Frame> frames_;
     std::vector<Pending> pending_;
-    std::vector<VertexState> saved_;
+    std::vector<Child> children_;
 
     // The parts of the stacks that an intercepted walk holds.
     std::size_t frames_used_ = 0;

@@ -8,9 +8,13 @@
 
 namespace sawtree {
 
-// What a walker knows of a vertex: 0 if it is deleted, otherwise one more than a bound on the
-// number of its neighbours that are not.
+// What a walker knows of a vertex: 0 if it is deleted, otherwise 2d + 1 for a bound d on the number
+// of its neighbours that are not. So the lowest bit says whether it is there.
 using VertexState = std::uint32_t;
+
+inline VertexState with_one_neighbour_fewer(VertexState state) {
+    return state - 2 * (state & 1);
+}
 
 // Work is counted in neighbours looked at. Visiting a node costs about as much as this many.
 inline constexpr std::uint32_t kWorkPerNode = 3;
@@ -40,7 +44,7 @@ class WeightedGraph {
             for (std::uint32_t i = 0; i < most; ++i) ratio = fold(ratio, 0, kAnything);
             least_values_ = {value_of(ratio, most)[0]};
 
-            by_state_.assign(2, deleted());
+            by_state_.push_back(deleted());
             ratio = start(0);
             for (std::uint32_t children = 0; children <= graph_.max_degree(); ++children) {
                 by_state_.push_back(make_cut(ratio, children));
@@ -92,15 +96,15 @@ class WeightedGraph {
                 Rule::transmission(ratio, value, children)};
     }
 
-    // The cut at a child of the walk's head. Its state still counts the head as a neighbour.
+    // The cut at a child of the walk's head, not deleted. Its state still counts the head as a
+    // neighbour.
     //
     // A vertex whose deletion the states do not show does no harm: the bounds that stand in for a
     // grandchild hold for a hard-core vertex that is deleted, and monomer-dimer states show all.
     decltype(auto) cut(Vertex child, const VertexState* states) const {
         if constexpr (Uniform) {
-            return by_state_[states[child]];
+            return by_state_[states[child] / 2];
         } else {
-            if (states[child] == 0) return deleted();
             const auto [ratio, children] = look_ahead(child, states);
             return make_cut(ratio, children);
         }
@@ -109,7 +113,7 @@ class WeightedGraph {
     // The estimated effect on ln(1 + ratio) at a root, as `Cut::transmission` has it for others.
     double root_weight(Vertex root, const VertexState* states) const {
         if constexpr (Uniform) {
-            return root_weights_[states[root] - 1];
+            return root_weights_[states[root] / 2];
         } else {
             const auto [ratio, children] = look_ahead(root, states);
             return weight_of(ratio, children);
