@@ -6,7 +6,7 @@ import click
 
 import harness
 
-FEATURES = ["lattices"]
+FEATURES = ["lattices", "adaptive"]
 
 
 @click.command()

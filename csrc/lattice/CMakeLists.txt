@@ -1,13 +1,21 @@
 target_sources(sawtree PRIVATE
+  adaptive.cpp
+  adaptive_search.cpp
   automaton_builder.cpp
   ball.cpp
   bearings.cpp
   branching_matrix.cpp
+  certificate_check.cpp
   finite_memory.cpp
   integer_perron.cpp
   lattice.cpp
+  linking.cpp
+  mixing_search.cpp
   ordered_automaton.cpp
+  ranking.cpp
   reduction.cpp
   sparse_perron.cpp
+  state_table.cpp
   walk_counts.cpp
+  window.cpp
 )

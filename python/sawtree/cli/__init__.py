@@ -10,7 +10,7 @@ from sawtree.cli import lattices
 
 
 @click.group(
-    commands=[lattices.bound, lattices.table, lattices.walks],
+    commands=[lattices.bound, lattices.mixing, lattices.table, lattices.verify, lattices.walks],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(sawtree.__version__, message="sawtree %(version)s")

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from functools import partial
 from typing import Any
 
 import click
 
 import sawtree
+from sawtree._control import reporting
 from sawtree.cli.common import (
     json_option,
     print_columns,
@@ -14,7 +16,9 @@ from sawtree.cli.common import (
     progress_option,
     threads_option,
 )
-from sawtree.lattices.catalog import LATTICES
+from sawtree.lattices.bounds import NO_CERTIFICATE
+from sawtree.lattices.catalog import LATTICES, find_lattice
+from sawtree.lattices.certificate import public_fields, writable_path
 from sawtree.lattices.table import table_rows
 
 _LATTICE_HELP = f"LATTICE is one of {', '.join(LATTICES)}."
@@ -25,38 +29,101 @@ def _six_places(bound: float, rounding: str) -> Decimal:
     return Decimal(repr(bound)).quantize(Decimal("1e-6"), rounding)
 
 
+def _growth_line(tree: str, adaptive: bool, upper: float) -> str:
+    weitz = "growth of the Weitz tree" + ("'s infinite branches" if adaptive else "")
+    quantity = weitz if tree == "weitz" else "connective constant"
+    return f"{quantity} <= {_six_places(upper, ROUND_CEILING)}"
+
+
+def _mixing_line(activity: float) -> str:
+    return f"strong spatial mixing at hard-core activity <= {_six_places(activity, ROUND_FLOOR)}"
+
+
+_time_limit_option = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Search for about this long."
+)
+_save_option = click.option(
+    "--save", metavar="FILE", help="Write the certificate there, for sawtree verify."
+)
+
+
 @click.command(epilog=_LATTICE_HELP)
 @click.argument("lattice")
 @click.option(
     "--tree",
     default="saw",
     show_default=True,
-    help="saw bounds the connective constant; weitz, on planar lattices, proves more mixing.",
+    help="saw bounds the connective constant; weitz proves more mixing.",
 )
-@click.option(
-    "--memory", type=int, help="The longest loop avoided.  [default: about a second's worth]"
-)
-@click.option("--order", help="Siblings' order in the square lattice's Weitz tree.  [default: SRL]")
+@click.option("--states", type=int, help="The most states to use.  [default: a few seconds' worth]")
+@_time_limit_option
+@_save_option
+@click.option("--resume", metavar="FILE", help="Go on from a saved certificate.")
+@click.option("--memory", type=int, help="Use the paper's matrix, which avoids loops this long.")
+@click.option("--order", help="With --memory, the order in the square Weitz tree.  [default: SRL]")
 @click.option("--scratch", metavar="DIRECTORY", help="Where to keep what does not fit in RAM.")
 @threads_option
 @progress_option
 @json_option
-def bound(lattice: str, as_json: bool, **options: Any) -> None:
+def bound(lattice: str, save: str | None, as_json: bool, **options: Any) -> None:
     """Prove a bound on the growth of a lattice's tree of walks."""
+    if save is not None:  # Find out before the search.
+        if options["memory"] is not None or not find_lattice(lattice).adaptive:
+            raise ValueError(NO_CERTIFICATE)
+        writable_path(save)
     result = sawtree.connective_bound(lattice, **options)
     if as_json:
-        print_json(asdict(result))
+        print_json(public_fields(result))
+    else:
+        tree = "Weitz tree" if result.tree == "weitz" else "self-avoiding walks"
+        order = f" (order {result.order})" if result.order else ""
+        method = "adaptive" if result.memory is None else f"memory {result.memory}"
+        click.echo(f"{result.lattice} lattice, {tree}{order}, {method}: {result.states:,} states")
+        click.echo(_growth_line(result.tree, result.memory is None, result.upper))
+        click.echo(_mixing_line(result.activity))
+    if save is not None:
+        result.save(save)
+
+
+@click.command(epilog="LATTICE is one of square, triangular, honeycomb, cubic.")
+@click.argument("lattice")
+@click.option("--activity", type=float, help="Certify this one.  [default: the largest it can]")
+@click.option("--states", type=int, help="The most states to use.  [default: 20000]")
+@_time_limit_option
+@_save_option
+@threads_option
+@progress_option
+@json_option
+def mixing(lattice: str, save: str | None, as_json: bool, **options: Any) -> None:
+    """Prove strong spatial mixing of the hard-core model on a lattice."""
+    if save is not None:
+        writable_path(save)
+    result = sawtree.mixing_bound(lattice, **options)
+    if as_json:
+        print_json(public_fields(result))
+    else:
+        click.echo(f"{result.lattice} lattice: {result.states:,} states, {result.nodes:,} nodes")
+        click.echo(_mixing_line(result.activity))
+    if save is not None:
+        result.save(save)
+
+
+@click.command()
+@click.argument("file")
+@progress_option
+@json_option
+def verify(file: str, progress: bool | None, as_json: bool) -> None:
+    """Check a saved certificate, independently of the search that made it."""
+    with reporting(progress) as report:
+        claim = sawtree.verify(file, report=partial(report, "checking") if report else None)
+    if as_json:
+        print_json(asdict(claim))
         return
-    tree = "Weitz tree" if result.tree == "weitz" else "self-avoiding walks"
-    order = f" (order {result.order})" if result.order else ""
-    quantity = "growth of the Weitz tree" if result.tree == "weitz" else "connective constant"
-    click.echo(
-        f"{result.lattice} lattice, {tree}{order}, memory {result.memory}: "
-        f"{result.states:,} states\n"
-        f"{quantity} <= {_six_places(result.upper, ROUND_CEILING)}\n"
-        f"strong spatial mixing at hard-core activity <= "
-        f"{_six_places(result.activity, ROUND_FLOOR)}"
-    )
+    click.echo(f"valid certificate for the {claim.lattice} lattice")
+    if claim.upper is not None:
+        click.echo(_growth_line(claim.tree, True, claim.upper))
+    if claim.activity is not None:
+        click.echo(_mixing_line(claim.activity))
 
 
 @click.command(epilog=_LATTICE_HELP, context_settings={"ignore_unknown_options": True})
@@ -75,12 +142,12 @@ def walks(lattice: str, length: int, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--full", is_flag=True, help="Include memory 30, which takes minutes and 9 GB.")
+@click.option("--full", is_flag=True, help="Add memory 30 and larger searches: minutes, and 9 GB.")
 @threads_option
 @progress_option
 @json_option
 def table(as_json: bool, **options: Any) -> None:
-    """Recompute the paper's Table 1 beside its published figures."""
+    """Recompute the paper's Table 1, beside its published figures and our own."""
     rows = list(table_rows(**options))
     if as_json:
         print_json([asdict(row) for row in rows])
@@ -93,11 +160,23 @@ def table(as_json: bool, **options: Any) -> None:
             row.published_upper,
             _six_places(row.activity, ROUND_FLOOR),
             row.published_activity,
+            _six_places(row.adaptive_upper, ROUND_CEILING) if row.adaptive_upper else "-",
+            _six_places(row.certified_activity, ROUND_FLOOR) if row.certified_activity else "-",
             row.source,
         )
         for row in rows
     ]
-    header = ("lattice", "tree", "growth <=", "paper", "activity <=", "paper", "growth is from")
-    print_columns([header, *lines], "<<><><<")
+    header = (
+        "lattice",
+        "tree",
+        "growth <=",
+        "paper",
+        "activity <=",
+        "paper",
+        "our growth",
+        "our activity",
+        "Table 1's growth is from",
+    )
+    print_columns([header, *lines], "<<><><>><")
     if not options["full"]:
         click.echo("The paper's Weitz row is memory 30 (2.429, 2.538): add --full.", err=True)

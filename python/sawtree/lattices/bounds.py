@@ -1,25 +1,44 @@
-"""Finite-memory walks (Appendix A): their branching matrix, and the bound that it proves."""
+"""Bounds on growth, from finite-memory walks (Appendix A) or from an adaptive automaton."""
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sawtree import theory
-from sawtree._arguments import whole_number
+from sawtree._arguments import one_of, whole_number
 from sawtree._control import ProgressOption, reporting, thread_count
+from sawtree._core import adaptive
 from sawtree._core import lattice as core
 from sawtree._rounding import digits_down, digits_up
-from sawtree.lattices.catalog import Tree, find_tree
-from sawtree.lattices.forecast import Size, memory_budget, require_room, scratch_directory
+from sawtree.lattices.budget import bytes_per_state, find_budget
+from sawtree.lattices.catalog import TREES, Lattice, Tree, find_lattice, find_tree, require_adaptive
+from sawtree.lattices.certificate import Arrays, Certificate
+from sawtree.lattices.checker.file import read
+from sawtree.lattices.forecast import (
+    Size,
+    memory_budget,
+    require_room,
+    scratch_directory,
+    scratch_space,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # Results have this many decimal places, so that what is printed is as true as what is stored.
 _PLACES = 8
+
+# A few seconds' worth. A Weitz tree on a lattice of degree 6 has many more orders to try.
+_DEFAULT_STATES = 200_000
+_DEFAULT_STATES_WITH_MANY_ORDERS = 20_000
+
+NO_CERTIFICATE = (
+    "a finite-memory bound has no certificate to save; "
+    "leave out memory, on the square, triangular, honeycomb or cubic lattice"
+)
 
 
 @dataclass(frozen=True)
@@ -29,17 +48,25 @@ class ConnectiveBound:
     lattice: str
     tree: str
     """With "saw", `upper` bounds the lattice's connective constant. With "weitz" it does not: it
-    bounds the growth of the Weitz tree, which is smaller."""
+    bounds the growth of the Weitz tree, which is smaller. If `memory` is None, it bounds only that
+    tree's infinite branches, which is all that mixing needs."""
     order: str | None
-    """The order of siblings, for the square lattice's Weitz tree."""
-    memory: int
-    """Loops of up to this length were avoided."""
+    """The order of siblings, for the square lattice's finite-memory Weitz tree."""
+    memory: int | None
+    """Loops of up to this length were avoided. None for an adaptive automaton."""
     states: int
-    """The size of the matrix, after merging, and without the states that no cycle needs."""
+    """The size of the matrix, without the states that the bound turned out not to need."""
     upper: float
     """The tree's growth rate is at most this."""
     activity: float
     """The hard-core model on the lattice has strong spatial mixing at this activity and below."""
+    certificate: Certificate | None = field(default=None, repr=False, compare=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the certificate, for `verify`. A failure leaves any earlier file as it was."""
+        if self.certificate is None:
+            raise ValueError(NO_CERTIFICATE)
+        self.certificate.save(path)
 
 
 def connective_bound(
@@ -48,20 +75,32 @@ def connective_bound(
     memory: int | None = None,
     tree: str = "saw",
     order: str | None = None,
+    states: int | None = None,
+    time_limit: float | None = None,
+    resume: ConnectiveBound | str | os.PathLike[str] | None = None,
     threads: int | None = None,
     progress: ProgressOption = None,
     scratch: str | os.PathLike[str] | None = None,
 ) -> ConnectiveBound:
     """Proves an upper bound on the growth of a lattice's tree of self-avoiding walks.
 
+    Without `memory` it searches for an adaptive automaton, which proves more for its size and
+    has a certificate to `save`. On z4 to z6 it uses a memory that takes about a second instead.
+
     Args:
         lattice: "square" ("z2"), "triangular", "honeycomb", "cubic" ("z3"), "z4", "z5" or "z6".
-        memory: The longest loop that the walks avoid. A larger one gives a better bound at an
-            exponential cost. The default takes under about a second.
-        tree: "saw" bounds the connective constant. "weitz", on the planar lattices, bounds the
-            smaller Weitz tree, and so proves mixing at a larger activity.
-        order: For the square lattice's Weitz tree: straight, right and left in the order in which
-            they block each other. The default, "SRL", is the paper's.
+        memory: Use the paper's matrix, whose walks avoid loops of up to this length. A larger one
+            gives a better bound at an exponential cost.
+        tree: "saw" bounds the connective constant. "weitz" bounds the smaller Weitz tree, and so
+            proves mixing at a larger activity. It needs a planar lattice, or cubic and no `memory`.
+        order: With `memory`, for the square lattice's Weitz tree: straight, right and left in the
+            order in which they block each other. The default, "SRL", is the paper's.
+        states: The most states that the adaptive search may use. The default takes a few seconds;
+            with `time_limit` it is as many as fit in memory.
+        time_limit: Seconds within which the adaptive search should finish. The result then depends
+            on the machine.
+        resume: An adaptive result for the same lattice and tree, or the path of its certificate,
+            for the search to go on from. By default it then doubles the states.
         threads: By default, the CPUs that this process may use. It never changes the result.
         progress: True for a bar, False for none, or a function that takes a `Progress`. By default
             a bar shows in a terminal or notebook after a second.
@@ -74,10 +113,76 @@ def connective_bound(
     >>> bound.upper, bound.activity
     (2.46861731, 2.45400793)
     """
-    walk_tree = find_tree(lattice, tree, order)
-    memory = _memory(walk_tree, memory)
+    found = find_lattice(lattice)
     threads = thread_count(threads)
     directory = None if scratch is None else scratch_directory(scratch)
+    for name, value in {"states": states, "time_limit": time_limit, "resume": resume}.items():
+        if value is not None:
+            require_adaptive(found, name, "choose a memory instead")
+            if memory is not None:
+                raise ValueError(
+                    f"{name} is for the adaptive search; leave out either it or memory"
+                )
+    if memory is not None or not found.adaptive:
+        walk_tree = find_tree(lattice, tree, order)
+        return _finite_memory_bound(
+            walk_tree, _memory(walk_tree, memory), directory, threads, progress
+        )
+
+    kind = one_of("tree", tree, TREES)
+    if order is not None:
+        find_tree(lattice, tree, order)
+        raise ValueError("order needs a memory; without one, each state chooses its own order")
+    seed = None if resume is None else _seed(resume, found, kind)
+    many_orders = kind == "weitz" and found.degree == 6
+    default = _DEFAULT_STATES_WITH_MANY_ORDERS if many_orders else _DEFAULT_STATES
+    if seed is not None:
+        default = max(default, 2 * len(seed["weights"]))
+    ram = memory_budget()
+    room = ram + scratch_space(directory)
+    budget = find_budget(states, time_limit, default, bytes_per_state(found, kind), room)
+    if seed is not None and budget.states < len(seed["weights"]):
+        raise ValueError(f"states must be at least the {len(seed['weights']):,} to resume from")
+    with reporting(progress) as report:
+        proven, arrays = adaptive.adaptive_bound(
+            found.name, kind == "weitz", budget.states, budget.seconds, seed, ram,
+            os.fsencode(directory or ""), threads, report,
+        )  # fmt: skip
+    upper = _rounded_up(proven)
+    return ConnectiveBound(
+        lattice=found.name,
+        tree=kind,
+        order=None,
+        memory=None,
+        states=len(arrays["weights"]),
+        upper=upper,
+        activity=mixing_activity(upper),
+        certificate=Certificate.from_core("growth", found, kind, upper, arrays),
+    )
+
+
+def _seed(resume: ConnectiveBound | str | os.PathLike[str], lattice: Lattice, tree: str) -> Arrays:
+    """The arrays to go on from. They need not be true, since the search's result is checked."""
+    if isinstance(resume, str | os.PathLike):
+        arrays = read(resume)
+    elif isinstance(resume, ConnectiveBound) and resume.certificate is not None:
+        arrays = resume.certificate.arrays
+    else:
+        raise TypeError(
+            f"resume must be an adaptive bound or its certificate's path, not {resume!r}"
+        )
+    given = [str(arrays[name]) for name in ("kind", "lattice", "tree")]
+    if given != ["growth", lattice.name, tree]:
+        raise ValueError(
+            f"resume needs a growth certificate for {lattice.name} with the tree {tree!r}, "
+            "not a {} certificate for {} with the tree {!r}".format(*given)
+        )
+    return arrays
+
+
+def _finite_memory_bound(
+    walk_tree: Tree, memory: int, directory: str | None, threads: int, progress: ProgressOption
+) -> ConnectiveBound:
     budget = memory_budget()
     advice = "" if directory else " (a scratch directory adds disk space)"
     require_room(walk_tree, memory, lambda size: size.peak_bytes, budget, directory, advice)
@@ -86,7 +191,7 @@ def connective_bound(
         proven, _, states, _ = core.finite_memory_bound(
             walk_tree.in_core(), memory, budget, os.fsencode(directory or ""), threads, report
         )
-    upper = float(digits_up(proven, _PLACES))  # Rounding is monotone, so still at least `proven`.
+    upper = _rounded_up(proven)
     return ConnectiveBound(
         lattice=walk_tree.lattice.name,
         tree=walk_tree.kind,
@@ -96,6 +201,10 @@ def connective_bound(
         upper=upper,
         activity=mixing_activity(upper),
     )
+
+
+def _rounded_up(proven: float) -> float:
+    return float(digits_up(proven, _PLACES))  # Rounding is monotone, so still at least `proven`.
 
 
 def mixing_activity(growth: float) -> float:

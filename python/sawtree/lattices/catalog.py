@@ -17,6 +17,11 @@ class Lattice:
     default_memory: int
     """The largest memory at which the plain tree takes under about a second."""
 
+    @property
+    def adaptive(self) -> bool:
+        """Whether the adaptive search works here."""
+        return self.planar or self.name == "cubic"
+
 
 LATTICES = {
     lattice.name: lattice
@@ -45,15 +50,28 @@ class Tree:
         return core.Tree(self.lattice.name, self.kind == "weitz", self.order or "")
 
 
-def find_tree(lattice: str, tree: str = "saw", order: str | None = None) -> Tree:
-    """The tree that a user's arguments name."""
+def find_lattice(lattice: str) -> Lattice:
     name = one_of("lattice", lattice, [*LATTICES, *_ALIASES])
-    found = LATTICES[_ALIASES.get(name, name)]
+    return LATTICES[_ALIASES.get(name, name)]
+
+
+def require_adaptive(lattice: Lattice, what: str, advice: str) -> None:
+    if not lattice.adaptive:
+        raise ValueError(
+            f"{what} needs the square, triangular, honeycomb or cubic lattice, "
+            f"not {lattice.name}; {advice}"
+        )
+
+
+def find_tree(lattice: str, tree: str = "saw", order: str | None = None) -> Tree:
+    """The tree of finite-memory walks that a user's arguments name."""
+    found = find_lattice(lattice)
     kind = one_of("tree", tree, TREES)
     if kind == "weitz" and not found.planar:
+        advice = "leave out memory" if found.adaptive else "use the tree 'saw'"
         raise ValueError(
-            f"the Weitz tree needs a planar lattice (square, triangular or honeycomb), "
-            f"not {found.name}; use the tree 'saw'"
+            f"a finite-memory Weitz tree needs a planar lattice (square, triangular or honeycomb), "
+            f"not {found.name}; {advice}"
         )
     if kind == "weitz" and found.name == "square":
         return Tree(found, kind, "SRL" if order is None else one_of("order", order, ORDERS))

@@ -70,20 +70,24 @@ def require_room(
         return  # A few thousand states on any lattice.
     sizes = forecast(tree, memory)
     size = sizes[max(sizes)]
-    disk = 0 if scratch is None else shutil.disk_usage(scratch).free
+    disk = scratch_space(scratch)
     if memory <= _LARGEST_MEMORY and bytes_needed(size) <= budget + disk:
         return
 
     about = "about" if memory <= _LARGEST_MEMORY else "far more than"
-    room = f"{_in_bytes(budget)} of RAM"
+    room = f"{in_bytes(budget)} of RAM"
     if scratch is not None:
-        room += f" and {_in_bytes(disk)} in {scratch}"
+        room += f" and {in_bytes(disk)} in {scratch}"
     fitting = [at for at in sizes if bytes_needed(sizes[at]) <= budget + disk]
     way_out = f"memory {max(fitting)} would fit" if fitting else "free some RAM"
     raise JobTooLarge(
         f"memory {memory} needs {about} {size.states:.1e} states and "
-        f"{_in_bytes(bytes_needed(size))}, with {room} free; {way_out}{advice}"
+        f"{in_bytes(bytes_needed(size))}, with {room} free; {way_out}{advice}"
     )
+
+
+def scratch_space(scratch: str | None) -> int:
+    return 0 if scratch is None else shutil.disk_usage(scratch).free
 
 
 def scratch_directory(scratch: str | os.PathLike[str]) -> str:
@@ -93,6 +97,6 @@ def scratch_directory(scratch: str | os.PathLike[str]) -> str:
     return path
 
 
-def _in_bytes(count: float) -> str:
+def in_bytes(count: float) -> str:
     unit, size = ("TB", 1e12) if count > 999e9 else ("GB", 1e9) if count > 999e6 else ("MB", 1e6)
     return f"{count / size:.3g} {unit}"

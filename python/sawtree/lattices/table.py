@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from sawtree._control import ProgressOption
 from sawtree._rounding import digits_up
 from sawtree.lattices.bounds import connective_bound, mixing_activity
+from sawtree.lattices.catalog import LATTICES
+from sawtree.lattices.mixing import mixing_bound
+
+# The budgets for our own columns, for growth and for mixing: about a second for each figure.
+_STATES = (30_000, 1_000)
+_FULL_STATES = (1_000_000, 30_000)
 
 
 @dataclass(frozen=True)
@@ -21,23 +28,61 @@ class TableRow:
     memory: int | None
     """The memory at which we proved `upper`, or None if it is from the literature."""
     source: str
+    adaptive_upper: float | None
+    """The same tree's bound from an adaptive automaton; for "weitz", on its infinite branches."""
+    certified_activity: float | None
+    """The lattice's activity from `mixing_bound`. Both are None on z4 to z6."""
 
 
 def table_rows(
     *, full: bool = False, threads: int | None = None, progress: ProgressOption = None
 ) -> Iterator[TableRow]:
-    """The rows in the paper's order. Only with `full` does the Weitz tree go to memory 30."""
+    """The rows in the paper's order. `full` adds memory 30, and enlarges the adaptive searches."""
+    growth_states, mixing_states = _FULL_STATES if full else _STATES
+
+    @cache
+    def mixing(lattice: str) -> float:
+        return mixing_bound(
+            lattice, states=mixing_states, threads=threads, progress=progress
+        ).activity
+
+    @cache
+    def ours(lattice: str, tree: str) -> tuple[float, float] | tuple[None, None]:
+        if not LATTICES[lattice].adaptive:
+            return None, None
+        bound = connective_bound(
+            lattice, tree=tree, states=growth_states, threads=threads, progress=progress
+        )
+        return bound.upper, mixing(lattice)
 
     def quoted(lattice: str, upper: float, published: tuple[str, str], source: str) -> TableRow:
         activity = mixing_activity(upper)
-        return TableRow(lattice, "saw", upper, activity, *published, None, f"literature: {source}")
+        return TableRow(
+            lattice,
+            "saw",
+            upper,
+            activity,
+            *published,
+            None,
+            f"literature: {source}",
+            *ours(lattice, "saw"),
+        )
 
     def proven(lattice: str, tree: str, memory: int, published: tuple[str, str]) -> TableRow:
         bound = connective_bound(
             lattice, tree=tree, memory=memory, threads=threads, progress=progress
         )
         source = f"proven here, at memory {memory}"
-        return TableRow(lattice, tree, bound.upper, bound.activity, *published, memory, source)
+        return TableRow(
+            lattice,
+            tree,
+            bound.upper,
+            bound.activity,
+            *published,
+            memory,
+            source,
+            *ours(lattice, tree),
+        )
 
     # The float is within 1e-15 of the constant, which is 5e-9 below the next multiple of 1e-8.
     honeycomb = float(digits_up((2 + 2**0.5) ** 0.5, 8))

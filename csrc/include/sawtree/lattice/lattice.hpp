@@ -29,6 +29,9 @@ class Lattice {
     unsigned degree() const { return degree_; }
     bool planar() const { return steps_[0].size() == 2; }
 
+    // Coordinates. On the triangular lattice and the honeycomb the axes are 60 degrees apart.
+    const std::vector<int>& step(Direction d) const { return steps_[d]; }
+
     Direction opposite(Direction d) const { return opposite_[d]; }
 
     // The directions that can follow a step in direction `d`, without going back.

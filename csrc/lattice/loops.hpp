@@ -1,0 +1,29 @@
+// Loops over millions of cheap steps that still hear Ctrl-C.
+#pragma once
+
+#include <algorithm>
+
+#include "sawtree/support/job.hpp"
+
+namespace sawtree {
+
+// Calls `action(index)` for each index below `count`, on the job's threads. For cheap actions.
+template <class Action>
+void for_each_index(Job& job, std::size_t count, const Action& action) {
+    constexpr std::size_t kBlock = 4096;
+    job.parallel_for((count + kBlock - 1) / kBlock, 4, [&](std::size_t block, unsigned) {
+        const std::size_t end = std::min(count, (block + 1) * kBlock);
+        for (std::size_t i = block * kBlock; i < end; ++i) action(i);
+    });
+}
+
+// The same in order, on the calling thread.
+template <class Action>
+void for_each_in_turn(Job& job, std::size_t count, const Action& action) {
+    for (std::size_t i = 0; i < count; ++i) {
+        if (i % 16384 == 0) job.checkpoint();
+        action(i);
+    }
+}
+
+}  // namespace sawtree

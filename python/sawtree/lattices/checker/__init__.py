@@ -1,0 +1,54 @@
+"""The independent checker of certificates. docs/proofs.md says why what it checks is enough.
+
+It shares no code with the search or the C++ core, and takes only its exception's base class from
+the rest of the package. Read `file`, `automaton` and `inequalities`, in that order.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sawtree.lattices.checker.automaton import check_automaton
+from sawtree.lattices.checker.file import CertificateError, read
+from sawtree.lattices.checker.inequalities import check_growth, check_mixing
+
+__all__ = ["CertificateError", "Claim", "verify"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a certificate proves."""
+
+    kind: str
+    """Either "growth" or "mixing"."""
+    lattice: str
+    tree: str
+    upper: float | None
+    """For growth: with the tree "saw", a bound on the connective constant. With "weitz", a bound
+    on the growth of the infinite branches of a Weitz tree, and not on the connective constant."""
+    activity: float | None
+    """For mixing: the hard-core model has strong spatial mixing at this activity and below."""
+
+
+def verify(
+    path: str | os.PathLike[str], *, report: Callable[[float], object] | None = None
+) -> Claim:
+    """Checks a saved certificate from the lattice's definition alone, and returns its claim.
+
+    `report`, if given, is called now and then with the share of the work that is done.
+
+    Raises:
+        CertificateError: If the file is no certificate, or does not prove its claim.
+    """
+    data = read(path)
+    kind, lattice, tree = (str(data[name]) for name in ("kind", "lattice", "tree"))
+    claim = float(data["claim"])
+    states = len(data["moves"])
+    check_inequalities = check_growth if kind == "growth" else check_mixing
+    for batch in check_automaton(data):
+        check_inequalities(data, batch)
+        if report is not None:
+            report(batch.stop / states)
+    if kind == "growth":
+        return Claim(kind, lattice, tree, upper=claim, activity=None)
+    return Claim(kind, lattice, tree, upper=None, activity=claim)
