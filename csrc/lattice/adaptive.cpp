@@ -19,7 +19,7 @@ constexpr double kRoundsToFinish = 3.5;
 constexpr std::size_t kFirstMixingStates = 200;
 constexpr std::size_t kMixingMultiple = 5;
 
-// The last power iteration ends when no state grows faster than the start by more than this share.
+// The last power iteration ends when no weight changes by more than this share.
 constexpr double kTolerance = 2e-8;
 constexpr unsigned kMostSweeps = 400;
 
@@ -154,18 +154,16 @@ std::vector<std::int64_t> integer_weights(Job& job, const Automaton& automaton,
         return total;
     };
     std::vector<double> fresh(x.size());
-    std::atomic<bool> rising = true;
-    for (unsigned sweep = 0; sweep < kMostSweeps && rising.exchange(false); ++sweep) {
+    std::atomic<bool> moving = true;
+    for (unsigned sweep = 0; sweep < kMostSweeps && moving.exchange(false); ++sweep) {
         const double scale = x[0] / sum(0);
-        std::atomic<bool> moving = false;
         for_each_index(job, x.size(), [&](std::size_t state) {
             const double next = scale * sum(state) + kFloor;
             fresh[state] = next + kShift * (x[state] - next);
             const double rise = next - x[state];
-            if (rise > kTolerance * next + kFloor / 2 && !rising) rising = true;
-            if (state < 100 && -rise > kTolerance && !moving) moving = true;
+            const bool moved = rise > kTolerance * next + kFloor / 2 || -rise > kTolerance;
+            if (moved && !moving) moving = true;
         });
-        rising = rising || moving;
         std::swap(x, fresh);
         job.report(sweep / 100.0);
     }

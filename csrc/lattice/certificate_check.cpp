@@ -79,6 +79,7 @@ Interval enclose_log(Interval x) {
 
 void check_automaton(Job& job, const Window& window, bool weitz, const Automaton& automaton) {
     const std::size_t states = automaton.states();
+    require(states > 0, "there are no states");
     const auto read_set = [&](std::size_t state, std::vector<Cell>& set) {
         set.clear();
         for (auto i = automaton.cell_starts[state]; i < automaton.cell_starts[state + 1]; ++i) {

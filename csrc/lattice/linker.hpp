@@ -100,7 +100,7 @@ class Linker {
         Frames frames;  // those under which the closure has the node's cells
     };
 
-    // Goes through every state that fits, breadth first so that the cache misses overlap. The
+    // Goes through the states that fit, breadth first so that the cache misses overlap. The
     // start state always fits.
     Transition lightest_subsets() {
         const TrieNode* trie = table_.trie.get();
@@ -115,6 +115,7 @@ class Linker {
             } else if (node.cost < second->cost) {
                 second = &node;
             }
+            if (node.state != table_.none() && node.cost > kHopeless * best.node->cost) continue;
             if (end + node.children > queue_.size()) queue_.resize(2 * (end + node.children));
             for (const TrieNode& child : std::span(trie + node.first_child, node.children)) {
                 const Frames frames = visit.frames & frames_[child.cell];

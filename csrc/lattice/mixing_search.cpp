@@ -4,8 +4,6 @@
 // and steers the activity by the drift that it removes.
 #include "lattice/mixing_search.hpp"
 
-#include <cstdio>
-
 #include "lattice/loops.hpp"
 #include "lattice/orders.hpp"
 #include "support/cpu.hpp"
@@ -13,13 +11,20 @@
 namespace sawtree {
 namespace {
 
+// The slopes are powers of this ratio, and one of them is 1. They must span the states' weights,
+// which matters more than their being close.
 constexpr int kSlopes = 32;
+constexpr int kUnitSlope = 24;
+constexpr double kSlopeRatio = 1.18;
 using PerSlope = std::array<float, kSlopes>;
 
-// This slope is 1, and the start state's intercept for it is held at `kPinnedIntercept`. Other
-// states block more and mostly need smaller slopes.
-constexpr int kUnitSlope = 24;
+// The start state's flattest line has its intercept held at this multiple of the guessed activity.
+// That puts the slopes in use near the middle of their range. A guess that turns out to be off by
+// more than the factor is corrected.
+constexpr double kPinnedIntercept = 0.85;
+constexpr double kWorstGuess = 1.15;
 
+constexpr unsigned kMostRounds = 40;
 constexpr unsigned kSweepsPerRound = 6;
 constexpr double kSettled = 2e-6;  // the drift at which the search ends
 constexpr float kInertia = 0.15f;  // damps periods
@@ -113,7 +118,7 @@ class LineSearch {
         for (std::size_t i = 0; i < choices.states; ++i) intercepts_[i].fill(pin);
     }
 
-    // Returns the factor by which the intercepts grew, which it takes out again if `pinned`.
+    // Returns the factor by which the pinned intercept grew. If `pinned`, it scales all back.
     double sweep(const PeakTable& peaks, bool pinned) {
         Job& job = workspace_.job();
         const float growth = updated(peaks, 0)[0] / pin_;
@@ -249,23 +254,20 @@ Lines find_lines(Workspace& workspace, const Choices& choices, double guess, dou
     Job& job = workspace.job();
     LineSearch search(workspace, choices, kPinnedIntercept * guess);
     double activity = guess;
-    for (unsigned round = 0, calm = 0; round < kMixRounds && calm < 2; ++round) {
+    for (unsigned round = 0, calm = 0; round < kMostRounds && calm < 2; ++round) {
         const PeakTable peaks(job, activity);
         double growth = 1;
         for (unsigned i = 0; i < kSweepsPerRound; ++i) growth = search.sweep(peaks, true);
-        activity *= std::pow(growth, -0.8 - 0.3 * guess);
+        activity *=
+            std::pow(growth, -0.8 - 0.3 * guess);  // Drift responds less at large activities.
         calm = std::abs(growth - 1) < kSettled ? calm + 1 : 0;
-        if (kVerbose > 1) std::fprintf(stderr, "  %u %.7f %.7f\n", round, growth, activity);
     }
-    if (std::abs(std::log(activity / guess)) > 0.15)
+    if (std::abs(std::log(activity / guess)) > std::log(kWorstGuess))
         return find_lines(workspace, choices, activity, wanted);
     const PeakTable peaks(job, activity * (1 - kRetreat));
     for (unsigned i = 0; i < kLastSweeps; ++i) search.sweep(peaks, false);
     Lines lines = search.lines(peaks);
     settle_activity(job, lines, choices.children, activity, wanted);
-    if (kVerbose)
-        std::fprintf(stderr, "%zu %zu %.6f %.6f\n", choices.states, lines.states.size(), activity,
-                     lines.certificate.activity);
     return lines;
 }
 

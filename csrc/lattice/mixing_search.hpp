@@ -1,6 +1,6 @@
 // The search for lines that certify mixing, on any table of choices.
 //
-// A node is a state with one of `kSlopes` slopes. Its intercept is the least for which its line
+// A node is a state with one of a few slopes. Its intercept is the least for which its line
 // lies above its influence, with the best order and slope for its children.
 #pragma once
 

@@ -29,7 +29,44 @@ def test_weitz_bound_is_not_called_a_connective_constant(cli):
 def test_json_has_the_results_fields(cli):
     _, out, _ = cli("bound", "z2", "--tree", "weitz", "--order", "LRS", "--memory", 8, "--json")
     bound = sawtree.connective_bound("square", tree="weitz", order="LRS", memory=8)
-    assert json.loads(out) == dataclasses.asdict(bound)
+    assert {**json.loads(out), "certificate": None} == dataclasses.asdict(bound)
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("bound square", "connective constant <= 2.7"),
+        ("bound square --tree weitz", "growth of the Weitz tree's infinite branches <= 2.4"),
+        ("mixing square --activity 2.6", "strong spatial mixing at hard-core activity <= 2.600000"),
+    ],
+)
+def test_verify_repeats_the_saved_claim(cli, tmp_path, command, line):
+    path = tmp_path / "proof.npz"
+    _, searched, _ = cli(*command.split(), "--states", 100, "--save", path)
+    status, verified, _ = cli("verify", path)
+    assert status == 0
+    assert line in verified
+    assert verified.splitlines()[1] in searched.splitlines()
+    assert json.loads(cli("verify", path, "--json")[1]) == dataclasses.asdict(sawtree.verify(path))
+
+    path.write_bytes(path.read_bytes()[:-100])
+    status, out, err = cli("verify", path)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+
+
+def test_a_search_resumes_from_its_own_file(cli, tmp_path):
+    path = tmp_path / "proof.npz"
+    cli("bound", "cubic", "--states", 100, "--save", path)
+    before = sawtree.verify(path).upper
+    _, out, _ = cli("bound", "cubic", "--states", 400, "--resume", path, "--save", path, "--json")
+    assert json.loads(out)["upper"] == sawtree.verify(path).upper < before
+
+
+def test_mixing_json(cli):
+    fields = json.loads(cli("mixing", "honeycomb", "--states", 50, "--json")[1])
+    assert sawtree.MixingBound(**fields, certificate=None) == sawtree.mixing_bound(
+        "honeycomb", states=50
+    )
 
 
 def test_walks(cli):
@@ -54,6 +91,8 @@ def test_table_rounds_to_the_published_figures(cli):
             paper = Decimal(row[f"published_{name}"])
             assert Decimal(repr(row[name])).quantize(paper, rounding) == paper
     quoted = [row["lattice"] for row in rows if row["source"].startswith("literature")]
+    assert all(row["certified_activity"] > row["activity"] for row in rows[:5])
+    assert [row["adaptive_upper"] is None for row in rows] == [False] * 5 + [True] * 3
     assert quoted == ["triangular", "honeycomb"]
     assert (Decimal(repr(rows[1]["upper"])) ** 2 - 2) ** 2 > 2
 
@@ -67,6 +106,11 @@ def test_table_rounds_to_the_published_figures(cli):
         ("bound square --memory 2.5", "not a valid integer"),
         ("bound square --memory 44", "would fit"),
         ("bound square --scratch no/such/place", "scratch must be"),
+        ("bound square --memory 4 --save x", "no certificate"),
+        ("bound square --states 10000000 --save no/such/place", "cannot save"),
+        ("mixing square --activity 4 --states 20", "could not certify"),
+        ("mixing z5", "needs the square"),
+        ("verify no/such/file", "No such file"),
         ("bound", "LATTICE"),
         ("walks square -1", "at least 0"),
         ("walks square 99", "the most that fits"),

@@ -13,7 +13,7 @@ from sawtree._control import ProgressOption, reporting, thread_count
 from sawtree._core import adaptive
 from sawtree._core import lattice as core
 from sawtree._rounding import digits_down, digits_up
-from sawtree.lattices.budget import bytes_per_state, find_budget
+from sawtree.lattices.budget import find_budget
 from sawtree.lattices.catalog import TREES, Lattice, Tree, find_lattice, find_tree, require_adaptive
 from sawtree.lattices.certificate import Arrays, Certificate
 from sawtree.lattices.checker.file import read
@@ -140,7 +140,7 @@ def connective_bound(
         default = max(default, 2 * len(seed["weights"]))
     ram = memory_budget()
     room = ram + scratch_space(directory)
-    budget = find_budget(states, time_limit, default, bytes_per_state(found, kind), room)
+    budget = find_budget(found, kind, states, time_limit, default, room)
     if seed is not None and budget.states < len(seed["weights"]):
         raise ValueError(f"states must be at least the {len(seed['weights']):,} to resume from")
     with reporting(progress) as report:

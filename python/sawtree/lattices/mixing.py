@@ -8,7 +8,7 @@ from sawtree._arguments import real_number
 from sawtree._control import ProgressOption, reporting, thread_count
 from sawtree._core import adaptive as core
 from sawtree.errors import SawtreeError
-from sawtree.lattices.budget import bytes_per_state, find_budget
+from sawtree.lattices.budget import find_budget
 from sawtree.lattices.catalog import find_lattice, require_adaptive
 from sawtree.lattices.certificate import Certificate
 from sawtree.lattices.forecast import memory_budget
@@ -77,9 +77,7 @@ def mixing_bound(
     )
     threads = thread_count(threads)
     room = memory_budget()
-    budget = find_budget(
-        states, time_limit, _DEFAULT_STATES, bytes_per_state(found, "mixing"), room
-    )
+    budget = find_budget(found, "mixing", states, time_limit, _DEFAULT_STATES, room)
     with reporting(progress) as report:
         proven, sets, arrays = core.mixing_bound(
             found.name, budget.states, budget.seconds, wanted, room, threads, report

@@ -10,8 +10,8 @@ from sawtree.lattices.bounds import connective_bound, mixing_activity
 from sawtree.lattices.catalog import LATTICES
 from sawtree.lattices.mixing import mixing_bound
 
-# The budgets for our own columns, for growth and for mixing: about a second for each figure.
-_STATES = (30_000, 1_000)
+# The budgets for our own columns, for growth and for mixing: under a second for each figure.
+_STATES = (10_000, 300)
 _FULL_STATES = (1_000_000, 30_000)
 
 

@@ -1,0 +1,227 @@
+"""The checker rejects every kind of tampering, and shares no code with the search."""
+
+import ast
+import io
+import math
+import random
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sawtree
+from oracles import escapes
+from sawtree.lattices import checker
+from sawtree.lattices.checker.inequalities import check_mixing
+
+LATTICES = ["square", "triangular", "honeycomb", "cubic"]
+
+
+@cache
+def sound(kind, lattice="square"):
+    if kind == "mixing":
+        return sawtree.mixing_bound(lattice, states=100).certificate.arrays
+    return sawtree.connective_bound(lattice, tree=kind, states=100).certificate.arrays
+
+
+def editable(kind, lattice="square"):
+    return {name: array.copy() for name, array in sound(kind, lattice).items()}
+
+
+@pytest.fixture
+def verify(tmp_path):
+    def run(arrays, save=np.savez):
+        save(tmp_path / "proof.npz", **arrays)
+        return sawtree.verify(tmp_path / "proof.npz")
+
+    return run
+
+
+def put(name, index, value):
+    def tamper(arrays):
+        arrays[name][index] = value(arrays[name][index]) if callable(value) else value
+
+    return tamper
+
+
+def replace(name, value):
+    return lambda arrays: arrays.update({name: value(arrays[name])})
+
+
+def drop_child(arrays):
+    for name in ("moves", "successors", "frames"):
+        arrays[name][0, -1] = -1
+
+
+def block_a_cell(arrays, state=-1, cell=(7, 0, 0)):
+    end = arrays["cell_starts"][1:][state]
+    arrays["cells"] = np.insert(arrays["cells"], end, cell[: arrays["cells"].shape[1]], axis=0)
+    arrays["cell_starts"][1:][state:] += 1
+
+
+def reverse_order(arrays):
+    for name in ("moves", "successors", "frames"):
+        arrays[name][0] = arrays[name][0, ::-1]
+
+
+def tilt_a_sibling(arrays):
+    child = arrays["successors"][0, 0]
+    arrays["slopes"][child] = math.nextafter(arrays["slopes"][child], math.inf)
+
+
+GROWTH = ["saw", "weitz"]
+ALL = [*GROWTH, "mixing"]
+TAMPERINGS = {
+    "a better growth": (GROWTH, put("claim", (), lambda x: x - 2e-8), "outweigh"),
+    "a better activity": (["mixing"], put("claim", (), lambda x: x + 1e-4), "not above"),
+    "a lowered weight": (GROWTH, put("weights", 5, lambda x: x - x // 10**5), "outweigh"),
+    "a weight of zero": (GROWTH, put("weights", slice(None), 0), "not positive"),
+    "weights that overflow": (GROWTH, put("weights", slice(None), 2**63 - 1), "outweigh"),
+    "a lowered line": (["mixing"], put("intercepts", 0, lambda x: x * 0.99), "not above"),
+    "a missing child": (ALL, drop_child, "child is missing"),
+    "a child twice": (ALL, put("moves", (0, 1), lambda x: x - 1 if x > 1 else x + 1), "twice|free"),
+    "an extra blocked cell": (ALL, block_a_cell, "cell that is free"),
+    "a blocked head": (ALL, lambda a: block_a_cell(a, cell=(0, 0, 0)), "cell that is free"),
+    "a larger start": (ALL, lambda a: block_a_cell(a, 0), "parent alone"),
+    "a wrong order": (["weitz", "mixing"], reverse_order, "cell that is free"),
+    "the Weitz tree as the plain": (["weitz"], put("tree", (), "saw"), "free|missing"),
+    "unequal sibling slopes": (["mixing"], tilt_a_sibling, "unequal slopes"),
+    "a tangent too far": (["mixing"], put("tangents", 0, 50), "beyond the range"),
+    "a false symmetry": (ALL, put("symmetries", 1, lambda m: 2 * m), "symmetry"),
+    "a successor out of range": (ALL, put("successors", (0, 0), 10**6), "out of range"),
+    "a negative successor": (ALL, put("successors", (0, 0), -1), "disagree"),
+    "a move out of range": (ALL, put("moves", (0, 0), 6), "out of range"),
+    "a frame out of range": (ALL, put("frames", (0, 0), 48), "out of range"),
+    "a cell out of range": (ALL, put("cells", (3, 0), -128), "out of range"),
+    "cells out of order": (ALL, put("cell_starts", 2, 0), "out of range"),
+    "NaN claimed": (ALL, put("claim", (), math.nan), "finite"),
+    "infinity claimed": (ALL, put("claim", (), math.inf), "finite"),
+    "NaN in a line": (["mixing"], put("intercepts", 3, math.nan), "finite"),
+    "a negative slope": (["mixing"], put("slopes", 0, -1), "positive"),
+    "NaN as weights": (GROWTH, replace("weights", lambda w: w * math.nan), "type"),
+    "fewer weights": (GROWTH, replace("weights", lambda w: w[1:]), "shape"),
+    "no moves": (ALL, lambda arrays: arrays.pop("moves"), "has no moves"),
+    "a later version": (ALL, put("version", (), 2), "version 2"),
+    "an unknown lattice": (ALL, put("lattice", (), "z4"), "unknown lattice"),
+    "pickled objects": (ALL, replace("claim", lambda x: x.astype(object)), "plain arrays"),
+}
+
+
+@pytest.mark.parametrize("lattice", LATTICES)
+@pytest.mark.parametrize("name", TAMPERINGS)
+def test_tampering_is_rejected(name, lattice, verify):
+    kinds, tamper, words = TAMPERINGS[name]
+    for kind in kinds:
+        arrays = editable(kind, lattice)
+        tamper(arrays)
+        with pytest.raises(sawtree.CertificateError, match=words):
+            verify(arrays)
+
+
+@pytest.mark.parametrize("lattice", LATTICES)
+def test_only_the_right_lattice_is_accepted(lattice, verify):
+    arrays = editable("saw", lattice)
+    assert verify(arrays).lattice == lattice
+    for other in set(LATTICES) - {lattice}:
+        with pytest.raises(sawtree.CertificateError):
+            verify({**arrays, "lattice": other})
+
+
+def test_the_honeycomb_has_no_half_turn_and_no_cell_in_a_hexagon(verify):
+    arrays = editable("saw", "honeycomb")
+    with pytest.raises(sawtree.CertificateError, match="symmetry"):
+        verify({**arrays, "symmetries": -arrays["symmetries"]})
+    block_a_cell(arrays, cell=(-1, 0))
+    with pytest.raises(sawtree.CertificateError, match="no vertex"):
+        verify(arrays)
+
+
+@pytest.mark.parametrize("lattice", ["square", "triangular", "honeycomb"])
+def test_a_random_change_is_rejected_or_harmless(lattice, verify):
+    rng = random.Random(lattice)
+    verdicts = []
+    for _ in range(150):
+        arrays = editable(rng.choice(GROWTH), lattice)
+        arrays["claim"] = np.array(99.0)
+        entries = arrays[rng.choice(["cells", "moves", "successors", "frames"])].ravel()
+        entries[rng.randrange(40)] = rng.randrange(3)
+        try:
+            verdicts.append(bool(verify(arrays)))
+        except sawtree.CertificateError:
+            verdicts.append(False)
+        if verdicts[-1]:
+            escapes.follow_walks(arrays, {"square": 6, "triangular": 4, "honeycomb": 9}[lattice])
+    assert 0 < sum(verdicts) < 75
+
+
+def test_a_fault_in_a_later_batch_is_found(verify):
+    arrays = dict(sawtree.connective_bound("square", states=15_000).certificate.arrays)
+    assert len(arrays["weights"]) > 8192
+    arrays["weights"] = arrays["weights"].copy()
+    arrays["weights"][-1] //= 2
+    with pytest.raises(sawtree.CertificateError, match="outweigh"):
+        verify(arrays)
+
+
+def test_the_ternary_tree_has_a_line_at_1_68_and_none_at_1_69():
+    def holds(activity, intercept, ratio):
+        arrays = {
+            "claim": np.array(activity),
+            "successors": np.zeros((1, 3), int),
+            "intercepts": np.array([intercept]),
+            "slopes": np.ones(1),
+            "tangents": np.array([ratio]),
+        }
+        try:
+            check_mixing(arrays, slice(1))
+        except sawtree.CertificateError:
+            return False
+        return True
+
+    assert holds(1.68, 1 - math.log(1.68 / 0.5) / 3, 0.5)
+    grid = [(a, r) for a in np.linspace(0.5, 0.7, 41) for r in np.linspace(0.4, 0.6, 41)]
+    assert not any(holds(1.69, intercept, ratio) for intercept, ratio in grid)
+
+
+def test_truncated_and_foreign_files(tmp_path, verify):
+    verify(sound("saw"))
+    path = tmp_path / "proof.npz"
+    whole = path.read_bytes()
+    damaged = whole[:3000] + bytes([whole[3000] ^ 1]) + whole[3001:]
+    for content in (b"", b"lattice,upper\n", whole[: len(whole) // 2], whole[:-1], damaged):
+        path.write_bytes(content)
+        with pytest.raises(sawtree.CertificateError, match="not a whole"):
+            sawtree.verify(path)
+    with pytest.raises(FileNotFoundError):
+        sawtree.verify(tmp_path / "absent")
+
+
+def test_a_huge_declared_size_allocates_nothing(tmp_path):
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<i8", "fortran_order": False, "shape": (10**15,)}
+    )
+    with zipfile.ZipFile(tmp_path / "huge.npz", "w") as archive:
+        archive.writestr("weights.npy", header.getvalue() + bytes(80))
+    with pytest.raises(sawtree.CertificateError):
+        sawtree.verify(tmp_path / "huge.npz")
+
+
+@pytest.mark.parametrize("kind", ALL)
+def test_a_file_saved_again_by_numpy_gives_the_same_claim(kind, verify, tmp_path):
+    claim = verify(sound(kind))
+    with np.load(tmp_path / "proof.npz", allow_pickle=False) as file:
+        arrays = dict(file)
+    swapped = {name: a.astype(a.dtype.newbyteorder(">"), order="F") for name, a in arrays.items()}
+    assert verify({**swapped, "note": "mine"}, np.savez_compressed) == claim
+
+
+def test_the_checker_imports_nothing_of_the_search():
+    sources = [path.read_text() for path in Path(checker.__file__).parent.glob("*.py")]
+    nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
+    ours = {name for name in modules if name.startswith("sawtree")}
+    assert {name for name in ours if ".checker" not in name} == {"sawtree.errors"}
