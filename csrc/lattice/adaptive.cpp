@@ -233,8 +233,7 @@ MixingCertificate mixing_bound(const Lattice& lattice, const Budget& budget, dou
         }
         job.report(done = until);
 
-        // Larger tables miss the cache more often, so a state is reckoned to cost half as much
-        // again.
+        // Larger tables miss the cache more often, so allow half as much again for each state.
         const double now = watch.seconds();
         const double affordable = states * (budget.seconds - now) / (1.5 * (now - started));
         if (best.activity >= wanted || states == budget.states || affordable < 1.3 * states) break;

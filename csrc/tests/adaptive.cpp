@@ -69,9 +69,9 @@ void results_depend_on_neither_threads_nor_processor() {
 void the_check_finds_each_fault() {
     const Lattice lattice("square");
     const Window window(lattice);
-    Job job({});
     const MixingCertificate sound = mixing_bound(lattice, {60});
     const auto rejects = [&](const auto& tamper) {
+        Job job({});
         MixingCertificate copy = sound;
         tamper(copy, copy.automaton);
         return throws<std::logic_error>([&] {

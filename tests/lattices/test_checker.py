@@ -224,4 +224,7 @@ def test_the_checker_imports_nothing_of_the_search():
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
     ours = {name for name in modules if name.startswith("sawtree")}
-    assert {name for name in ours if ".checker" not in name} == {"sawtree.errors"}
+    assert {name for name in ours if ".checker" not in name} == {
+        "sawtree._control",
+        "sawtree.errors",
+    }

@@ -2,13 +2,11 @@
 
 from dataclasses import asdict
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
-from functools import partial
 from typing import Any
 
 import click
 
 import sawtree
-from sawtree._control import reporting
 from sawtree.cli.common import (
     json_option,
     print_columns,
@@ -114,8 +112,7 @@ def mixing(lattice: str, save: str | None, as_json: bool, **options: Any) -> Non
 @json_option
 def verify(file: str, progress: bool | None, as_json: bool) -> None:
     """Check a saved certificate, independently of the search that made it."""
-    with reporting(progress) as report:
-        claim = sawtree.verify(file, report=partial(report, "checking") if report else None)
+    claim = sawtree.verify(file, progress=progress)
     if as_json:
         print_json(asdict(claim))
         return

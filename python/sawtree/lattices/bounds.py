@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 # Results have this many decimal places, so that what is printed is as true as what is stored.
 _PLACES = 8
 
-# A few seconds' worth. A Weitz tree on a lattice of degree 6 has many more orders to try.
-_DEFAULT_STATES = 200_000
+# A few seconds' worth, by tree. At degree 6 a Weitz tree has many more orders to try.
+_DEFAULT_STATES = {"saw": 100_000, "weitz": 250_000}
 _DEFAULT_STATES_WITH_MANY_ORDERS = 20_000
 
 NO_CERTIFICATE = (
@@ -135,7 +135,7 @@ def connective_bound(
         raise ValueError("order needs a memory; without one, each state chooses its own order")
     seed = None if resume is None else _seed(resume, found, kind)
     many_orders = kind == "weitz" and found.degree == 6
-    default = _DEFAULT_STATES_WITH_MANY_ORDERS if many_orders else _DEFAULT_STATES
+    default = _DEFAULT_STATES_WITH_MANY_ORDERS if many_orders else _DEFAULT_STATES[kind]
     if seed is not None:
         default = max(default, 2 * len(seed["weights"]))
     ram = memory_budget()

@@ -7,12 +7,18 @@ from functools import cache
 from sawtree._control import ProgressOption
 from sawtree._rounding import digits_up
 from sawtree.lattices.bounds import connective_bound, mixing_activity
-from sawtree.lattices.catalog import LATTICES
 from sawtree.lattices.mixing import mixing_bound
 
-# The budgets for our own columns, for growth and for mixing: under a second for each figure.
-_STATES = (10_000, 300)
-_FULL_STATES = (1_000_000, 30_000)
+# The states for our own columns: about the fewest that beat the row's figure, where one can.
+_GROWTH_STATES = {
+    ("triangular", "saw"): 5_000,
+    ("honeycomb", "saw"): 5_000,
+    ("square", "saw"): 30_000,
+    ("square", "weitz"): 70_000,
+    ("cubic", "saw"): 80_000,
+}
+_MIXING_STATES = 600
+_FULL_MULTIPLE = 20
 
 
 @dataclass(frozen=True)
@@ -38,20 +44,20 @@ def table_rows(
     *, full: bool = False, threads: int | None = None, progress: ProgressOption = None
 ) -> Iterator[TableRow]:
     """The rows in the paper's order. `full` adds memory 30, and enlarges the adaptive searches."""
-    growth_states, mixing_states = _FULL_STATES if full else _STATES
+    multiple = _FULL_MULTIPLE if full else 1
 
     @cache
     def mixing(lattice: str) -> float:
-        return mixing_bound(
-            lattice, states=mixing_states, threads=threads, progress=progress
-        ).activity
+        states = multiple * _MIXING_STATES
+        return mixing_bound(lattice, states=states, threads=threads, progress=progress).activity
 
     @cache
     def ours(lattice: str, tree: str) -> tuple[float, float] | tuple[None, None]:
-        if not LATTICES[lattice].adaptive:
+        if (lattice, tree) not in _GROWTH_STATES:
             return None, None
+        states = multiple * _GROWTH_STATES[lattice, tree]
         bound = connective_bound(
-            lattice, tree=tree, states=growth_states, threads=threads, progress=progress
+            lattice, tree=tree, states=states, threads=threads, progress=progress
         )
         return bound.upper, mixing(lattice)
 

@@ -1,13 +1,13 @@
 """The independent checker of certificates. docs/proofs.md says why what it checks is enough.
 
-It shares no code with the search or the C++ core, and takes only its exception's base class from
-the rest of the package. Read `file`, `automaton` and `inequalities`, in that order.
+It shares no code with the search or the C++ core. From the rest of the package it takes only the
+progress bar and a base exception. Read `file`, `automaton` and `inequalities`, in that order.
 """
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from sawtree._control import ProgressOption, reporting
 from sawtree.lattices.checker.automaton import check_automaton
 from sawtree.lattices.checker.file import CertificateError, read
 from sawtree.lattices.checker.inequalities import check_growth, check_mixing
@@ -30,12 +30,10 @@ class Claim:
     """For mixing: the hard-core model has strong spatial mixing at this activity and below."""
 
 
-def verify(
-    path: str | os.PathLike[str], *, report: Callable[[float], object] | None = None
-) -> Claim:
+def verify(path: str | os.PathLike[str], *, progress: ProgressOption = None) -> Claim:
     """Checks a saved certificate from the lattice's definition alone, and returns its claim.
 
-    `report`, if given, is called now and then with the share of the work that is done.
+    `progress` is as for `connective_bound`.
 
     Raises:
         CertificateError: If the file is no certificate, or does not prove its claim.
@@ -45,10 +43,11 @@ def verify(
     claim = float(data["claim"])
     states = len(data["moves"])
     check_inequalities = check_growth if kind == "growth" else check_mixing
-    for batch in check_automaton(data):
-        check_inequalities(data, batch)
-        if report is not None:
-            report(batch.stop / states)
+    with reporting(progress) as report:
+        for batch in check_automaton(data):
+            check_inequalities(data, batch)
+            if report is not None:
+                report("checking", batch.stop / states)
     if kind == "growth":
         return Claim(kind, lattice, tree, upper=claim, activity=None)
     return Claim(kind, lattice, tree, upper=None, activity=claim)
