@@ -19,7 +19,13 @@ SHORT = [
     ("honeycomb", "mixing", 5_000, 5.70),
     ("cubic", "mixing", 1_000, 0.945),
 ]
-LONG = []
+LONG = [
+    ("triangular", "mixing", 30_000, 1.70),
+    ("honeycomb", "mixing", 20_000, 5.76),
+    ("cubic", "mixing", 40_000, 0.965),
+    ("square", "saw", 3_100_000, 2.668),
+    ("cubic", "saw", 1_500_000, 4.730),
+]
 
 
 def run(full: bool) -> None:
