@@ -23,7 +23,7 @@ def free_memory(monkeypatch):
 
 @pytest.mark.parametrize("lattice", LATTICES)
 def test_forecast_is_close(lattice):
-    bound = sawtree.connective_bound(lattice)
+    bound = sawtree.connective_bound(lattice, memory=LATTICES[lattice].default_memory)
     assert 0.7 < forecast(find_tree(lattice), bound.memory)[bound.memory].states / bound.states < 2
 
 
