@@ -9,12 +9,16 @@ from sawtree.counting.results import LogPartition, Marginals, Probability
 from sawtree.errors import JobTooLarge, MissingExtra, SawtreeError, ToleranceNotReached
 from sawtree.graphs import Graph, as_graph, read_graph
 from sawtree.lattices.bounds import ConnectiveBound, branching_matrix, connective_bound
+from sawtree.lattices.checker import CertificateError, Claim, verify
 from sawtree.lattices.growth import growth_bound
+from sawtree.lattices.mixing import MixingBound, NotCertified, mixing_bound
 from sawtree.walks import count_walks
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "CertificateError",
+    "Claim",
     "ConnectiveBound",
     "Diagnosis",
     "Graph",
@@ -23,7 +27,9 @@ __all__ = [
     "LogPartition",
     "Marginals",
     "MissingExtra",
+    "MixingBound",
     "MonomerDimer",
+    "NotCertified",
     "Probability",
     "Progress",
     "SawtreeError",
@@ -34,7 +40,9 @@ __all__ = [
     "count_walks",
     "growth_bound",
     "meanfield",
+    "mixing_bound",
     "plot",
     "read_graph",
     "theory",
+    "verify",
 ]

@@ -11,7 +11,7 @@ from sawtree._control import ProgressOption, reporting, thread_count
 from sawtree._core import counting as core
 from sawtree.errors import JobTooLarge
 from sawtree.graphs import Graph, as_graph
-from sawtree.lattices import walks as on_lattices
+from sawtree.lattices.walks import MOST_CORE_HOURS, count_on_lattice
 
 # One core counts about this many walks a second on a graph.
 _WALKS_PER_SECOND = 2e8
@@ -48,7 +48,7 @@ def count_walks(
         return _on_graph(as_graph(where), length, start, threads, progress)
     if start is not None:
         raise ValueError("start is for a graph; on a lattice all vertices are alike")
-    return on_lattices.count_walks(where, length, threads=threads, progress=progress)
+    return count_on_lattice(where, length, threads, progress)
 
 
 def _on_graph(
@@ -64,12 +64,12 @@ def _on_graph(
         hours = list(
             accumulate(n / _WALKS_PER_SECOND / 3600 for n in walks.estimate(starts, length))
         )
-        if hours[-1] > on_lattices._MOST_CORE_HOURS:
-            longest = sum(cost <= on_lattices._MOST_CORE_HOURS for cost in hours) - 1
+        if hours[-1] > MOST_CORE_HOURS:
+            longest = sum(cost <= MOST_CORE_HOURS for cost in hours) - 1
             raise JobTooLarge(
                 f"walks of length {length} would take about {min(hours[-1], 1e300):.0e} hours "
                 f"of one core; length {longest} is the most that fits the limit of "
-                f"{on_lattices._MOST_CORE_HOURS}"
+                f"{MOST_CORE_HOURS}"
             )
     with reporting(progress) as report:
         counts = walks.count(starts, length, threads, report)

@@ -12,6 +12,8 @@ from sawtree.cli import counting, lattices, meanfield, walks
 @click.group(
     commands=[
         lattices.bound,
+        lattices.mixing,
+        lattices.verify,
         lattices.table,
         walks.walks,
         counting.count,

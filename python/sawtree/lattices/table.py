@@ -2,10 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from sawtree._control import ProgressOption
 from sawtree._rounding import digits_up
 from sawtree.lattices.bounds import connective_bound, mixing_activity
+from sawtree.lattices.mixing import mixing_bound
+
+# The states for our own columns: about the fewest that beat the row's figure, where one can.
+_GROWTH_STATES = {
+    ("triangular", "saw"): 5_000,
+    ("honeycomb", "saw"): 5_000,
+    ("square", "saw"): 30_000,
+    ("square", "weitz"): 70_000,
+    ("cubic", "saw"): 80_000,
+}
+_MIXING_STATES = 600
+_FULL_MULTIPLE = 20
 
 
 @dataclass(frozen=True)
@@ -21,23 +34,61 @@ class TableRow:
     memory: int | None
     """The memory at which we proved `upper`, or None if it is from the literature."""
     source: str
+    adaptive_upper: float | None
+    """The same tree's bound from an adaptive automaton; for "weitz", on its infinite branches."""
+    certified_activity: float | None
+    """The lattice's activity from `mixing_bound`. Both are None on z4 to z6."""
 
 
 def table_rows(
     *, full: bool = False, threads: int | None = None, progress: ProgressOption = None
 ) -> Iterator[TableRow]:
-    """The rows in the paper's order. Only with `full` does the Weitz tree go to memory 30."""
+    """The rows in the paper's order. `full` adds memory 30, and enlarges the adaptive searches."""
+    multiple = _FULL_MULTIPLE if full else 1
+
+    @cache
+    def mixing(lattice: str) -> float:
+        states = multiple * _MIXING_STATES
+        return mixing_bound(lattice, states=states, threads=threads, progress=progress).activity
+
+    @cache
+    def ours(lattice: str, tree: str) -> tuple[float, float] | tuple[None, None]:
+        if (lattice, tree) not in _GROWTH_STATES:
+            return None, None
+        states = multiple * _GROWTH_STATES[lattice, tree]
+        bound = connective_bound(
+            lattice, tree=tree, states=states, threads=threads, progress=progress
+        )
+        return bound.upper, mixing(lattice)
 
     def quoted(lattice: str, upper: float, published: tuple[str, str], source: str) -> TableRow:
         activity = mixing_activity(upper)
-        return TableRow(lattice, "saw", upper, activity, *published, None, f"literature: {source}")
+        return TableRow(
+            lattice,
+            "saw",
+            upper,
+            activity,
+            *published,
+            None,
+            f"literature: {source}",
+            *ours(lattice, "saw"),
+        )
 
     def proven(lattice: str, tree: str, memory: int, published: tuple[str, str]) -> TableRow:
         bound = connective_bound(
             lattice, tree=tree, memory=memory, threads=threads, progress=progress
         )
         source = f"proven here, at memory {memory}"
-        return TableRow(lattice, tree, bound.upper, bound.activity, *published, memory, source)
+        return TableRow(
+            lattice,
+            tree,
+            bound.upper,
+            bound.activity,
+            *published,
+            memory,
+            source,
+            *ours(lattice, tree),
+        )
 
     # The float is within 1e-15 of the constant, which is 5e-9 below the next multiple of 1e-8.
     honeycomb = float(digits_up((2 + 2**0.5) ** 0.5, 8))

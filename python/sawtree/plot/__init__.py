@@ -1,5 +1,6 @@
 """Pictures on matplotlib axes. matplotlib is imported when one is drawn."""
 
+from sawtree.plot.lattices import bound_against_cost, state
 from sawtree.plot.meanfield import decision_graph, histogram, phase_diagram
 
-__all__ = ["decision_graph", "histogram", "phase_diagram"]
+__all__ = ["bound_against_cost", "decision_graph", "histogram", "phase_diagram", "state"]

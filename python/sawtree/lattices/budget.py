@@ -1,0 +1,55 @@
+"""How far an adaptive search may go: its `states=` and `time_limit=`, within the free memory."""
+
+import bisect
+import math
+from dataclasses import dataclass
+from functools import partial
+
+from sawtree._arguments import real_number, whole_number
+from sawtree._core.adaptive import MOST_STATES
+from sawtree.errors import JobTooLarge
+from sawtree.lattices.catalog import Lattice
+from sawtree.lattices.forecast import in_bytes
+
+
+@dataclass(frozen=True)
+class Budget:
+    states: int
+    seconds: float
+
+
+def peak_bytes(lattice: Lattice, search: str, states: int) -> int:
+    """For "saw" or "weitz" growth, or for "mixing". Fitted to measurements, with some to spare."""
+    children = lattice.degree - 1
+    places = children << children  # of a child in an order
+    total = states * (200.0 + 50 * children)
+    if search != "saw":  # The busiest states have a transition for each place.
+        total += min(states, 3000 + 0.03 * states) * 50 * places
+    if search == "mixing":  # All have a choice for each place, and up to 2 lines for each child.
+        total += states * (400 + 8 * places + 2 * children * (120 + 30 * children))
+    return int(total) + 100_000
+
+
+def find_budget(
+    lattice: Lattice,
+    search: str,
+    states: int | None,
+    time_limit: float | None,
+    default: int,
+    room: int,
+) -> Budget:
+    """With a time limit alone, the states are as many as fit in `room`. Refuses more than fit."""
+    seconds = math.inf if time_limit is None else real_number("time_limit", time_limit)
+    need = partial(peak_bytes, lattice, search)
+    fitting = bisect.bisect(range(1, MOST_STATES + 1), room, key=need)
+    if states is None:
+        states = default if time_limit is None else max(fitting, 1)
+    states = whole_number("states", states, least=1)
+    if states > MOST_STATES:
+        raise JobTooLarge(f"a search holds at most {MOST_STATES:,} states; {fitting:,} would fit")
+    if states > fitting:
+        raise JobTooLarge(
+            f"{states:,} states need about {in_bytes(need(states))}, with {in_bytes(room)} free; "
+            f"{fitting:,} would fit"
+        )
+    return Budget(states, seconds)
