@@ -18,6 +18,9 @@ constexpr double kLeastAllowance = 1e5;
 // The lookahead takes 128 bytes for each slot, on each thread.
 constexpr double kMostLookaheadSlots = 1 << 20;
 
+// Turning it on narrows a sum by up to about this factor, beyond what the planner expects.
+constexpr double kLookaheadGain = 2;
+
 // At a fixed depth, a subtree is still cut if its influence is this far below rounding.
 constexpr double kNegligible = 1e-100;
 
@@ -82,10 +85,12 @@ struct Refinement::State {
 
     // Whether a round of this size is worth the lookahead's making, and keeping up to date as
     // vertices are deleted. The factors are those costs in work per slot.
-    bool lookahead_pays(std::size_t requests, double expected_work) const {
+    bool lookahead_pays(const std::vector<Step>& steps) const {
         const double slots = static_cast<double>(engine->graph().slots());
-        return slots <= kMostLookaheadSlots &&
-               expected_work > slots * (400.0 + (summed() ? 4.0 * requests : 0));
+        if (slots > kMostLookaheadSlots) return false;
+        double work = 0;
+        for (const Step& step : steps) work += planner.expected_work(terms[step.term], step.size);
+        return work > slots * (400.0 + (summed() ? 4.0 * steps.size() : 0));
     }
 
     // Takes in the i-th request of an evaluated round.
@@ -171,11 +176,17 @@ Outcome Refinement::narrow(const Goal& goal, const Control& control) {
                                      ? INFINITY
                                      : spent * seconds_between(Clock::now(), deadline) /
                                            seconds_between(began, Clock::now());
-        std::vector<Step> steps = state.planner.plan(state.terms, goal.tolerance,
-                                                     hopeless ? goal.patience : 0.9 * time_left);
+        const double most_work = hopeless ? goal.patience : 0.9 * time_left;
+        std::vector<Step> steps = state.planner.plan(state.terms, goal.tolerance, most_work);
+        Round round;
+        round.lookahead = state.lookahead || state.lookahead_pays(steps);
+        if (round.lookahead && !state.lookahead && state.summed()) {
+            auto smaller =
+                state.planner.plan(state.terms, kLookaheadGain * goal.tolerance, most_work);
+            if (state.lookahead_pays(smaller)) steps = std::move(smaller);
+        }
         if (steps.empty()) return {Status::kExhausted, spent, INFINITY};
 
-        Round round;
         double expected = 0;
         for (Step& step : steps) {
             const TermSummary& term = state.terms[step.term];
@@ -184,8 +195,6 @@ Outcome Refinement::narrow(const Goal& goal, const Control& control) {
             state.request(round, step.term, term.largest_cut * std::exp(-double{step.size}), work);
             expected += work;
         }
-
-        round.lookahead = state.lookahead || state.lookahead_pays(steps.size(), expected);
 
         // Whether the round overruns depends on its total work alone, not on how threads met it.
         const double allowance = std::ldexp(kOverrun * expected + kLeastAllowance, overruns);

@@ -157,6 +157,7 @@ class alignas(128) Walker {
             for (Slot slot = graph_.begin(vertex); const Vertex u : neighbours) {
                 *end_child = {slot++, u, states[u]};
                 end_child += states[u] & 1;
+                graph_.prefetch_place(u);
             }
             Bounds folded = weighted_.start(vertex);
             for (const Child* child = first_child; child != end_child; ++child) {
@@ -166,6 +167,7 @@ class alignas(128) Walker {
                 const bool expand = influence * cut.gain > threshold;
                 list[pending] = {influence * cut.transmission, *child};
                 pending += expand;
+                if (!UseLookahead) graph_.prefetch_row(expand ? child->vertex : vertex);
                 const Cut* const taken[] = {&cut, &kDeleted};  // chosen without a branch
                 folded = weighted_.fold(folded, child->slot, taken[expand]->value);
                 largest_cut = std::max(largest_cut, influence * taken[expand]->gain);

@@ -37,6 +37,11 @@ class Graph {
         return {neighbours_.data() + begin(v), degree(v)};
     }
 
+    // Hints that a vertex's row will be wanted. Finding the row takes one load, and reading it
+    // another.
+    void prefetch_place(Vertex v) const { __builtin_prefetch(&starts_[v]); }
+    void prefetch_row(Vertex v) const { __builtin_prefetch(neighbours_.data() + begin(v)); }
+
     // The index, among all the edges given, of a slot's edge.
     std::uint32_t edge(Slot slot) const { return edges_[slot]; }
 
