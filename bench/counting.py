@@ -60,7 +60,7 @@ def run(full: bool) -> None:
     seed = int(os.environ.get("SEED", secrets.randbelow(10**6)))
     print(f"SEED={seed}")
     with tempfile.TemporaryDirectory() as directory:
-        against_baseline(Path(directory), seed, seconds=1.5 if full else 0.3)
+        against_baseline(Path(directory), seed, seconds=2 if full else 0.3)
         for name, graph, tol in (
             ("3-regular", nx.random_regular_graph(3, 1000, seed=1), 1e-3),
             ("G(n, 3/n)", nx.gnp_random_graph(1000, 3 / 1000, seed=1), 1e-2),

@@ -87,6 +87,11 @@ class TreeEngine final : public Engine {
     static constexpr double kBatchWork = 2e4;
     static constexpr double kHeavyWork = 4e5;
 
+    // Larger graphs outgrow the processor's near caches, which hold about this many scouted nodes.
+    static constexpr std::size_t kSlotsInCache = 1 << 19;
+    static constexpr float kMostScouted = 2048;
+    static constexpr float kWorkPerScouted = 5;
+
     // A heavy term is divided at the first level that has this many subtrees for each thread.
     static constexpr std::size_t kSubtreesPerThread = 128;
     static constexpr std::uint32_t kDeepestDivision = 40;
@@ -134,6 +139,10 @@ class TreeEngine final : public Engine {
             const bool edges = query_.kind == Query::Kind::kVerticesAndEdges;
 
             prepare(request.term, {request.threshold, round.depth, round.lookahead});
+            if (engine_.graph().slots() > kSlotsInCache) {
+                walker_->scout(root,
+                               std::min(request.expected_work / kWorkPerScouted, kMostScouted));
+            }
             Interval ratio = walker_->ratio(root, intercept, [&](Slot slot, Bounds child) {
                 if (edges) results[1 + slot - first] = {child[0], child[1]};
             });

@@ -79,6 +79,32 @@ class alignas(128) Walker {
         }
     }
 
+    // Brings about that many nodes near a root into the cache. A walk would wait for each in turn;
+    // breadth first, the loads of a whole level overlap.
+    void scout(Vertex root, std::size_t nodes) {
+        scouted_.resize(std::max(scouted_.size(), 2 * nodes + graph_.max_degree() + 1));
+        Edge* const queue = scouted_.data();  // from a parent to a child
+        queue[0] = {root, root};
+        for (std::size_t begin = 0, end = 1; begin < end && end <= nodes;) {
+            std::size_t found = end;
+            for (; begin < end && found <= 2 * nodes; ++begin) {
+                const auto [parent, v] = queue[begin];
+                for (const Vertex u : graph_.neighbours(v)) {
+                    __builtin_prefetch(&states_[u]);
+                    graph_.prefetch_place(u);
+                    queue[found] = {v, u};
+                    found += u != parent;
+                }
+            }
+            begin = end;
+            for (std::size_t i = begin; i < found; ++i) {
+                const Edge edge = queue[end] = queue[i];
+                graph_.prefetch_row(edge.second);
+                end += states_[edge.second] & 1;
+            }
+        }
+    }
+
     // What the walks since the last call took.
     Tally take_tally() { return std::exchange(tally_, {}); }
 
@@ -259,6 +285,7 @@ class alignas(128) Walker {
     std::uint64_t unmetered_ = 0;
     bool halted_ = false;
 
+    std::vector<Edge> scouted_;
     std::vector<Frame> frames_;
     std::vector<Pending> pending_;
     std::vector<Child> children_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace sawtree {
 
@@ -40,6 +41,12 @@ std::vector<Vertex> elimination_order(Job& job, const Graph& graph) {
         auto& waiting = buckets.back();
         for (std::size_t i = 0; i < waiting.size(); ++i) {
             if (i % 4096 == 4095) job.checkpoint();
+            if (i + 16 < waiting.size()) {
+                graph.prefetch_row(waiting[i + 16]);
+                for (const Vertex u : graph.neighbours(waiting[i + 8]) | std::views::take(4)) {
+                    __builtin_prefetch(&degrees[u]);
+                }
+            }
             const Vertex v = waiting[i];
             if (const std::size_t bucket = bucket_of(v); bucket + 1 < buckets.size()) {
                 buckets[bucket].push_back(v);
