@@ -1,8 +1,9 @@
 """Loading edge lists, beside igraph's readers."""
 
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import numpy as np
 
 from harness import compare, python
 
@@ -24,8 +25,7 @@ def run(full: bool) -> None:
 def edge_list(n: int, m: int, labels: str, label: str, reader: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / "edges.txt")
-        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at this process's
-            pool.submit(write_edges, path, n, m, label).result()
+        write_edges(path, n, m, label)
         rows = {
             "Python": python(f"sawtree.read_graph({path!r}).n_edges"),
             "igraph": python(f"igraph.Graph.{reader.format(path)}.ecount()", "import igraph"),
@@ -35,8 +35,6 @@ def edge_list(n: int, m: int, labels: str, label: str, reader: str) -> None:
 
 def write_edges(path: str, n: int, m: int, label: str) -> None:
     """Writes m distinct random edges on n vertices, in random order."""
-    import numpy as np
-
     rng = np.random.default_rng(1)
     # Each edge is one vertex and a step of under half way round a circle.
     steps, starts = np.divmod(rng.choice(n * (n // 2 - 1), m, replace=False), n)

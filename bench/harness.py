@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,9 @@ BUILD = ROOT / "build" / "bench"
 # A job is repeated, and its best time taken, until this many seconds or runs have gone into it.
 REPEAT_SECONDS = 5
 MOST_RUNS = 5
+
+# A job's peak memory starts at its parent's, so jobs are started by a process that stays small.
+_LAUNCHER = ProcessPoolExecutor(1)
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Measurement:
 
 def build_programs() -> None:
     for arguments in (["-S", ROOT, "-B", BUILD, "-DSAWTREE_BENCH=ON"], ["--build", BUILD, "-j2"]):
-        subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
+        _run(["cmake", *arguments])
 
 
 def program(name: str, *arguments: object, runs: int = MOST_RUNS) -> Measurement:
@@ -62,6 +66,10 @@ def compare(title: str, rows: dict[str, Measurement], expected: float, within: f
 
 
 def _run(command: list[object]) -> Measurement:
+    return _LAUNCHER.submit(_launch, command).result()
+
+
+def _launch(command: list[object]) -> Measurement:
     start = time.perf_counter()
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
         assert process.stdout is not None

@@ -29,13 +29,13 @@ struct Request {
 
 // One pass over some terms, in their order.
 struct Round {
-    std::vector<Request> requests;
+    LargeVector<Request> requests;
     std::uint32_t depth = Truncation{0}.depth;
     bool lookahead = false;
 
     // Written by the engine. A request that was skipped, once the meter had ended, shows no work.
-    std::vector<Interval> results;
-    std::vector<Tally> tallies;
+    LargeVector<Interval> results;
+    LargeVector<Tally> tallies;
 };
 
 class Engine {

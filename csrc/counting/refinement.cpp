@@ -43,8 +43,8 @@ struct Refinement::State {
 
     bool started = false;
     bool lookahead = false;
-    std::vector<TermSummary> terms = {};
-    std::vector<Interval> results = {};
+    LargeVector<TermSummary> terms = {};
+    LargeVector<Interval> results = {};
     std::vector<std::size_t> first_results = {};  // only if terms have several
 
     bool summed() const { return query.kind == Query::Kind::kLogPartition; }
@@ -187,6 +187,9 @@ Outcome Refinement::narrow(const Goal& goal, const Control& control) {
         }
         if (steps.empty()) return {Status::kExhausted, spent, INFINITY};
 
+        round.requests.reserve(steps.size());
+        round.tallies.reserve(steps.size());
+        round.results.reserve(steps.size());
         double expected = 0;
         for (Step& step : steps) {
             const TermSummary& term = state.terms[step.term];

@@ -275,7 +275,7 @@ class alignas(128) Walker {
 
     const Weighted& weighted_;
     const Graph& graph_;
-    std::vector<VertexState> states_;
+    LargeVector<VertexState> states_;
     Lookahead<Weighted> lookahead_;
     bool refreshed_ = false;
 

@@ -11,7 +11,7 @@ namespace sawtree {
 // the score that it last had, and is scored again when its turn comes.
 std::vector<Vertex> elimination_order(Job& job, const Graph& graph) {
     constexpr std::uint32_t kDeleted = ~0u, kLargestScanned = 16;
-    std::vector<std::uint32_t> degrees(graph.vertices());
+    LargeVector<std::uint32_t> degrees(graph.vertices());
     for (Vertex v = 0; v < graph.vertices(); ++v) degrees[v] = graph.degree(v);
 
     // The leading bits of a float make eight buckets for each doubling.

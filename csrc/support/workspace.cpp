@@ -10,21 +10,10 @@
 #include <system_error>
 #include <vector>
 
+#include "sawtree/support/large_vector.hpp"
+
 namespace sawtree {
 namespace {
-
-// Arrays from this size on are mapped, so that freeing one returns its pages to the system at once.
-constexpr std::size_t kMappedBytes = std::size_t{1} << 17;
-
-void* allocate_ram(std::size_t bytes) {
-    if (bytes < kMappedBytes) return std::calloc(bytes, 1);
-    void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED) return nullptr;
-#ifdef MADV_HUGEPAGE
-    madvise(data, bytes, MADV_HUGEPAGE);  // Advice only: far fewer page faults where it is taken.
-#endif
-    return data;
-}
 
 struct FileCloser {
     int descriptor;
@@ -41,18 +30,18 @@ OutOfMemory::OutOfMemory(std::size_t bytes_needed) {
 }
 
 void ReleaseToWorkspace::operator()(void* data) const {
-    if (on_disk || bytes >= kMappedBytes) {
+    if (on_disk) {
         munmap(data, bytes);
     } else {
-        std::free(data);
+        release_zeros(data, bytes);
+        workspace->in_ram_ -= bytes;
     }
-    if (!on_disk) workspace->in_ram_ -= bytes;
     workspace->in_use_ -= bytes;
 }
 
 void* Workspace::acquire(ReleaseToWorkspace& request) {
     const bool fits = (in_ram_ += request.bytes) <= storage_.memory_limit;
-    void* data = fits ? allocate_ram(request.bytes) : nullptr;
+    void* data = fits ? allocate_zeros(request.bytes) : nullptr;
     if (data == nullptr) {
         in_ram_ -= request.bytes;
         if (!storage_.scratch.empty()) data = map_scratch_file(request.bytes);

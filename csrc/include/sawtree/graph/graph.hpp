@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <vector>
+
+#include "sawtree/support/large_vector.hpp"
 
 namespace sawtree {
 
@@ -46,9 +47,9 @@ class Graph {
     std::uint32_t edge(Slot slot) const { return edges_[slot]; }
 
   private:
-    std::vector<Slot> starts_;
-    std::vector<Vertex> neighbours_;
-    std::vector<std::uint32_t> edges_;
+    LargeVector<Slot> starts_;
+    LargeVector<Vertex> neighbours_;
+    LargeVector<std::uint32_t> edges_;
     std::uint32_t max_degree_ = 0;
 };
 
