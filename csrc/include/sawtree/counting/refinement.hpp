@@ -27,7 +27,7 @@ struct Goal {
     // Otherwise it gives up if the forecast exceeds `most_work`, but not before it has spent
     // `patience`: on a small graph the tree may end long before the forecast does.
     double most_work = 3600 * kWorkPerSecond;
-    double patience = kWorkPerSecond;
+    double patience = 8 * kWorkPerSecond;
 };
 
 enum class Status {
