@@ -47,4 +47,15 @@ def test_command_line_examples(block, cli, monkeypatch, tmp_path):
     for session in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, shown = session.partition("\n")
         _, out, _ = cli(*shlex.split(command.rpartition("sawtree ")[2]))
-        assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
+        if command.startswith("pip install"):
+            assert_nearly_equal(shown, out)
+        else:
+            assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS), out
+
+
+def assert_nearly_equal(shown, out):
+    """The README shows one machine's search. Another's may find a slightly different automaton."""
+    states, bound = r"[\d,]+ states", r"\d\.\d+"
+    assert re.sub(f"{states}|{bound}", "", out) == re.sub(f"{states}|{bound}", "", shown)
+    ours, theirs = (list(map(float, re.findall(bound, text))) for text in (out, shown))
+    assert ours == pytest.approx(theirs, rel=2e-3)
