@@ -82,13 +82,15 @@ class alignas(128) Walker {
     // Brings about that many nodes near a root into the cache. A walk would wait for each in turn;
     // breadth first, the loads of a whole level overlap.
     void scout(Vertex root, std::size_t nodes) {
-        scouted_.resize(std::max(scouted_.size(), 2 * nodes + graph_.max_degree() + 1));
+        scouted_.resize(std::max(scouted_.size(), 3 * nodes + 1));
         Edge* const queue = scouted_.data();  // from a parent to a child
         queue[0] = {root, root};
         for (std::size_t begin = 0, end = 1; begin < end && end <= nodes;) {
             std::size_t found = end;
             for (; begin < end && found <= 2 * nodes; ++begin) {
                 const auto [parent, v] = queue[begin];
+                if (graph_.degree(v) > nodes)
+                    continue;  // A hub's row would cost more than the walk.
                 for (const Vertex u : graph_.neighbours(v)) {
                     __builtin_prefetch(&states_[u]);
                     graph_.prefetch_place(u);

@@ -39,6 +39,7 @@ def test_star_of_a_million():
     assert MILLION * math.log(2) in sawtree.HardCore(star).log_partition()
     assert math.log(MILLION + 1) in sawtree.MonomerDimer(star).log_partition()
     assert 1 / 2 in sawtree.HardCore(star).marginal(7)
+    assert 1 / 2 in sawtree.HardCore(star).marginals(time_limit=0)[7]  # The first pass is linear.
     assert 1 / (MILLION + 1) in sawtree.MonomerDimer(star).marginal((0, 7))
 
 
