@@ -36,6 +36,12 @@ struct Round {
     // Written by the engine. A request that was skipped, once the meter had ended, shows no work.
     LargeVector<Interval> results;
     LargeVector<Tally> tallies;
+
+    void reserve(std::size_t terms) {
+        requests.reserve(terms);
+        results.reserve(terms);
+        tallies.reserve(terms);
+    }
 };
 
 class Engine {

@@ -75,9 +75,7 @@ struct Refinement::State {
 
     Round request_all(double threshold, double work) {
         Round round;
-        round.requests.reserve(terms.size());
-        round.tallies.reserve(terms.size());
-        round.results.reserve(results.size());
+        round.reserve(terms.size());
         for (std::size_t i = 0; i < terms.size(); ++i)
             request(round, i, threshold, work / terms.size());
         return round;
@@ -187,9 +185,7 @@ Outcome Refinement::narrow(const Goal& goal, const Control& control) {
         }
         if (steps.empty()) return {Status::kExhausted, spent, INFINITY};
 
-        round.requests.reserve(steps.size());
-        round.tallies.reserve(steps.size());
-        round.results.reserve(steps.size());
+        round.reserve(steps.size());
         double expected = 0;
         for (Step& step : steps) {
             const TermSummary& term = state.terms[step.term];

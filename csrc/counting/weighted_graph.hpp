@@ -31,7 +31,6 @@ template <class Rule, bool Uniform>
 class WeightedGraph {
   public:
     using Recurrence = Rule;
-    static constexpr bool kUniform = Uniform;
 
     // `activities` has one for each vertex or edge, or just one if they are uniform.
     WeightedGraph(Graph graph, std::vector<double> activities)
