@@ -58,7 +58,8 @@ class Engine {
     virtual double estimate_work(const Query& query, const Truncation& truncation,
                                  Job& job) const = 0;
 
-    std::vector<bool> absent;  // the hard-core vertices of activity zero
+    std::vector<double> activities;  // just one if all that are not zero are equal
+    std::vector<bool> absent;        // the hard-core vertices of activity zero
     Interval log_pinned{0, 0};
 };
 

@@ -10,8 +10,10 @@ namespace {
 template <class Recurrence, bool Uniform>
 std::shared_ptr<Engine> engine_for(Graph&& graph, std::span<const double> activities) {
     using Weighted = WeightedGraph<Recurrence, Uniform>;
-    return std::make_shared<TreeEngine<Weighted>>(
+    const auto engine = std::make_shared<TreeEngine<Weighted>>(
         Weighted(std::move(graph), {activities.begin(), activities.end()}));
+    engine->activities.assign(activities.begin(), activities.end());
+    return engine;
 }
 
 template <class Recurrence>
@@ -65,6 +67,19 @@ Model Model::monomer_dimer(std::size_t vertices, std::span<const Edge> edges,
 
 const Graph& Model::graph() const {
     return engine_->graph();
+}
+
+bool Model::on_edges() const {
+    return engine_->has_activities_on_edges();
+}
+
+double Model::activity(std::uint32_t place) const {
+    if (!on_edges() && engine_->absent[place]) return 0;
+    return engine_->activities[engine_->activities.size() == 1 ? 0 : place];
+}
+
+Interval Model::log_pinned() const {
+    return engine_->log_pinned;
 }
 
 }  // namespace sawtree

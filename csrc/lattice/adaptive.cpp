@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "lattice/certificate_check.hpp"
-#include "lattice/loops.hpp"
 #include "lattice/mixing_search.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

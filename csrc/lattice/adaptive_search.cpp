@@ -4,7 +4,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "lattice/loops.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

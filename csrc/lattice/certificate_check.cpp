@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "lattice/loops.hpp"
 #include "sawtree/support/interval.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

@@ -2,9 +2,9 @@
 #include <memory>
 
 #include "lattice/adaptive_search.hpp"
-#include "lattice/loops.hpp"
 #include "lattice/orders.hpp"
 #include "support/cpu.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

@@ -4,9 +4,9 @@
 // and steers the activity by the drift that it removes.
 #include "lattice/mixing_search.hpp"
 
-#include "lattice/loops.hpp"
 #include "lattice/orders.hpp"
 #include "support/cpu.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "lattice/loops.hpp"
 #include "lattice/tuning.hpp"
+#include "support/loops.hpp"
 
 namespace sawtree {
 namespace {

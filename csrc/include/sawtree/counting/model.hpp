@@ -5,6 +5,7 @@
 #include <span>
 
 #include "sawtree/graph/graph.hpp"
+#include "sawtree/support/interval.hpp"
 
 namespace sawtree {
 
@@ -31,6 +32,18 @@ class Model {
 
     // Without the edges that a zero activity makes irrelevant.
     const Graph& graph() const;
+
+    // Whether activities are on edges, as in the monomer-dimer model, or on vertices.
+    bool on_edges() const;
+
+    // The activity of a vertex, or of an edge of `graph()` by its index among the edges given.
+    double activity(std::uint32_t place) const;
+
+    // The logarithm of the product of the pinned activities.
+    Interval log_pinned() const;
+
+    // For the library's own use.
+    const Engine& engine() const { return *engine_; }
 
   private:
     friend class Refinement;
