@@ -1,0 +1,10 @@
+target_sources(sawtree PRIVATE
+  annealing.cpp
+  candidate_orders.cpp
+  elimination_tree.cpp
+  order_search.cpp
+  plan.cpp
+  program.cpp
+  shape.cpp
+  sweep.cpp
+)

@@ -1,0 +1,118 @@
+// The sweep's arithmetic for exact integers, with every activity that is not zero a power of 2^64.
+//
+// At activity 1 the result is a count. At an activity above that count, the result's digits are the
+// coefficients of the polynomial (Kronecker). A table's scale is the bits of its largest number.
+#pragma once
+
+#include <atomic>
+
+#include "sweep/plan.hpp"
+#include "sweep/program.hpp"
+#include "sweep/table.hpp"
+
+namespace sawtree {
+
+using Limb = std::uint64_t;
+
+inline constexpr double kWorkPerLimb = 0.25;
+
+class IntegerStep {
+  public:
+    using Cell = Limb;
+    using Setting = std::size_t;  // the activity, in limbs to shift by
+
+    static Table<Limb> unit(BlockPool& pool) {
+        Table<Limb> table{pool.take(sizeof(Limb)), 1, 1};
+        *table.at(0) = 1;
+        return table;
+    }
+
+    IntegerStep(Setting shift, Job& job, const SizedShape& shape, const double* activities,
+                const Table<Limb>& a, const Table<Limb>& b)
+        : job_(job),
+          activities_(activities),
+          shift_(shift),
+          a_width_(a.width),
+          b_width_(b.width),
+          a_limbs_(limbs_for(a.scale)),
+          b_limbs_(limbs_for(b.scale)) {
+        const std::size_t carries = std::bit_width(static_cast<std::uint64_t>(shape.additions));
+        width_ = limbs_for(a.scale + b.scale + carries) + (shape.terms > 1 ? shift : 0);
+    }
+
+    std::size_t width() const { return width_; }
+    std::int64_t scale() const { return bits_; }
+    double work_per_product() const { return kWorkPerLimb * (1 + width_); }
+
+    // No number of the result overflows its width. So where the widths agree, a run of numbers is
+    // added as one long number.
+    void add(unsigned term, const Pattern& pattern, Limb* out, const Limb* a, const Limb* b) const {
+        if (activities_[term] == 0) return;
+        const std::size_t shift = term == 0 ? 0 : shift_;
+        for (const Run run : pattern.runs) {
+            for (std::size_t j = 0; j < b_limbs_; ++j) {
+                const Limb factor = b[run.b * b_width_ + j];
+                if (factor == 0) continue;
+                if (j % 256 == 255 || width_ > kLongNumber) job_.checkpoint();
+                Limb* to = out + run.out * width_ + shift + j;
+                const Limb* from = a + run.a * a_width_;
+                if (a_width_ == width_) {
+                    add_multiple(to, from, factor, run.length * width_ - shift - j);
+                    continue;
+                }
+                for (std::size_t i = 0; i < run.length; ++i, to += width_, from += a_width_) {
+                    add_multiple(to, from, factor, a_limbs_);
+                }
+            }
+        }
+    }
+
+    void finish(const Limb* numbers, std::size_t count) {
+        std::int64_t known = bits_;
+        std::size_t top = limbs_for(known) - 1;
+        Limb leading = 0;
+        for (const Limb* number = numbers; count-- > 0; number += width_) {
+            for (std::size_t i = width_ - 1; i > top; --i) {
+                if (number[i] != 0) top = i, leading = 0;
+            }
+            leading |= number[top];
+        }
+        const std::int64_t bits = 64 * top + std::bit_width(leading);
+        while (bits > known && !bits_.compare_exchange_weak(known, bits)) {
+        }
+    }
+
+  private:
+    static constexpr std::size_t kLongNumber = 4096;
+
+    static std::size_t limbs_for(std::int64_t bits) { return (bits + 63) / 64; }
+
+    // The carry goes on for as long as there is one.
+    static void add_multiple(Limb* __restrict to, const Limb* from, Limb factor,
+                             std::size_t count) {
+        __extension__ using TwoLimbs = unsigned __int128;
+        Limb carry = 0;
+        std::size_t i = 0;
+        if (factor == 1) {
+            for (; i < count; ++i) {
+                const Limb sum = to[i] + from[i];
+                to[i] = sum + carry;
+                carry = (sum < from[i]) | (to[i] < sum);
+            }
+        } else {
+            for (; i < count; ++i) {
+                const TwoLimbs sum = TwoLimbs{from[i]} * factor + to[i] + carry;
+                to[i] = Limb(sum), carry = Limb(sum >> 64);
+            }
+        }
+        for (; carry != 0; ++i) carry = (to[i] += carry) < carry;
+    }
+
+    Job& job_;
+    const double* activities_;
+    std::size_t shift_;
+    std::size_t a_width_, b_width_, a_limbs_, b_limbs_, width_;
+    std::atomic<std::int64_t> bits_ = 1;
+};
+
+}  // namespace sawtree

@@ -1,0 +1,87 @@
+#include "sweep/order_search.hpp"
+
+#include <cmath>
+
+#include "sweep/annealing.hpp"
+#include "sweep/candidate_orders.hpp"
+
+namespace sawtree {
+namespace {
+
+// No forecast is made beyond this.
+constexpr double kMostProducts = 1e24;
+
+// The search may take this share of the sweep that it has found.
+constexpr double kShareOfSweep = 0.6;
+
+// Annealing seldom gains more than this factor.
+constexpr double kLargestGain = 1e5;
+
+// The stages are: breadth first, smallest boundary, some pairs of landmarks, and then annealing.
+constexpr unsigned kFirstLandmarkStage = 2;
+constexpr unsigned kFirstAnnealingStage = 12;
+
+// Each annealing stage has this many runs, whatever the number of threads.
+constexpr std::size_t kRuns = 2;
+
+}  // namespace
+
+double OrderSearch::forecast() const {
+    if (!best_) return INFINITY;
+    return passes_ * kWorkPerProduct * best_->products + kWorkPerStep * graph_.vertices() +
+           3 * kWorkPerFreshState * best_->largest_table;
+}
+
+double OrderSearch::next_stage() const {
+    const double pass = 25.0 * (graph_.vertices() + graph_.slots());
+    return stage_ < kFirstAnnealingStage ? pass : std::max(spent_, 4 * pass);
+}
+
+bool OrderSearch::worth_going_on(double affordable) const {
+    if (finished_) return false;
+    if (stage_ >= kFirstAnnealingStage && forecast() > kLargestGain * affordable) return false;
+    const double savings = forecast() - kWorkPerStep * graph_.vertices();
+    return spent_ + next_stage() < kShareOfSweep * savings || !best_ ||
+           (stage_ < kFirstLandmarkStage && next_stage() < savings);
+}
+
+void OrderSearch::advance(Job& job) {
+    if (stage_ == 0) {
+        consider(job, breadth_first_order(job, graph_, spent_));
+    } else if (stage_ == 1) {
+        consider(job, smallest_boundary_order(job, graph_, spent_));
+    } else if (stage_ < kFirstAnnealingStage) {
+        consider(job, landmark_order(job, graph_, random_, spent_));
+    } else {
+        const double work = next_stage();
+        std::optional<std::vector<Vertex>> orders[kRuns];
+        job.parallel_for(best_ ? kRuns : 0, work < 1e6 ? kRuns : 1, [&](std::size_t run, unsigned) {
+            orders[run] = anneal(job, *best_, on_edges_, work / kRuns, kRuns * stage_ + run);
+        });
+        finished_ = !orders[0];
+        if (!finished_) spent_ += work;
+        for (auto& order : orders) consider(job, std::move(order));
+    }
+    ++stage_;
+}
+
+void OrderSearch::settle(Job& job, double most_work, double affordable) {
+    while (worth_going_on(affordable) &&
+           (stage_ < kFirstLandmarkStage || spent_ + next_stage() <= most_work)) {
+        advance(job);
+    }
+}
+
+std::optional<Plan> OrderSearch::plan(Job& job) const {
+    if (!best_) return std::nullopt;
+    return make_plan(job, *best_, on_edges_);
+}
+
+void OrderSearch::consider(Job& job, std::optional<std::vector<Vertex>> order) {
+    if (!order) return;
+    const double most = best_ ? best_->products : kMostProducts;
+    auto tree = eliminate(job, graph_, on_edges_, std::move(*order), most, spent_);
+    if (tree) best_ = std::move(tree);
+}
+
+}  // namespace sawtree

@@ -1,0 +1,56 @@
+// Numbers that are not negative, with a double's precision and no limit to their range.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+namespace sawtree {
+
+// Each operation is off by at most one rounding of a double.
+class Wide {
+  public:
+    Wide() = default;
+    explicit Wide(double x) : digits_(x), eras_(0) {
+        for (int i = 0; i < 4; ++i) *this = normal(digits_, eras_);
+    }
+
+    // The number is digits() * 2^exponent().
+    double digits() const { return digits_; }
+    std::int64_t exponent() const { return 256 * eras_; }
+
+    explicit operator double() const {
+        return eras_ < -5 ? 0 : std::ldexp(digits_, eras_ > 5 ? 2000 : int(exponent()));
+    }
+
+    bool operator==(const Wide&) const = default;
+
+    friend Wide operator*(Wide a, Wide b) {
+        return normal(a.digits_ * b.digits_, a.eras_ + b.eras_);
+    }
+    friend Wide operator/(Wide a, Wide b) {
+        return normal(a.digits_ / b.digits_, a.eras_ - b.eras_);
+    }
+
+    // A number two eras below another is below 2^-256 of it.
+    void operator+=(Wide other) {
+        if (other.digits_ == 0) return;
+        if (digits_ == 0 || eras_ < other.eras_) std::swap(*this, other);
+        const std::int64_t gap = eras_ - other.eras_;
+        *this = normal(digits_ + other.digits_ * (gap == 0 ? 1 : gap == 1 ? 0x1p-256 : 0), eras_);
+    }
+
+  private:
+    static Wide normal(double digits, std::int64_t eras) {
+        Wide x;
+        const int shift = (digits >= 0x1p128) - (digits < 0x1p-128);
+        x.digits_ = digits * (shift == 0 ? 1 : shift > 0 ? 0x1p-256 : 0x1p256);
+        x.eras_ = digits == 0 ? 0 : eras + shift;
+        return x;
+    }
+
+    double digits_;  // 0, or from 2^-128 to 2^128
+    std::int64_t eras_;
+};
+
+}  // namespace sawtree
