@@ -1,5 +1,12 @@
 target_sources(sawtree PRIVATE
+  exact.cpp
   model.cpp
   planner.cpp
+  race.cpp
   refinement.cpp
+  submodel.cpp
+  sweep_contender.cpp
+  tree_contender.cpp
+  window_contender.cpp
+  windows.cpp
 )

@@ -61,13 +61,23 @@ double Planner::forecast(std::span<const TermSummary> terms, double tolerance) c
                                : INFINITY;
 }
 
+bool Planner::is_open(const TermSummary& term, double tolerance) const {
+    return term.largest_cut > 0 && (summed_ || term.width > tolerance);
+}
+
+double Planner::open_work(std::span<const TermSummary> terms, double tolerance) const {
+    double work = 0;
+    for (const TermSummary& term : terms) work += is_open(term, tolerance) ? term.work : 0;
+    return work;
+}
+
+double Planner::next_round(std::span<const TermSummary> terms, double tolerance) const {
+    return std::min(forecast(terms, tolerance), kRoundGrowth * open_work(terms, tolerance));
+}
+
 std::vector<Step> Planner::plan(std::span<const TermSummary> terms, double tolerance,
                                 double most_work) const {
-    const auto is_open = [&](const TermSummary& term) {
-        return term.largest_cut > 0 && (summed_ || term.width > tolerance);
-    };
-    double work = 0;
-    for (const TermSummary& term : terms) work += is_open(term) ? term.work : 0;
+    const double work = open_work(terms, tolerance);
     if (work == 0) return {};
 
     // Let the short round come first, so that the last one is as large as it may be.
@@ -84,7 +94,7 @@ std::vector<Step> Planner::plan(std::span<const TermSummary> terms, double toler
     const double most = std::clamp(std::log(growth) / growth_, least, kLargestStep);
     std::vector<Step> steps;
     for (std::uint32_t i = 0; i < terms.size(); ++i) {
-        if (!is_open(terms[i])) continue;
+        if (!is_open(terms[i], tolerance)) continue;
         const double step = std::log(terms[i].width / (kEachAim * tolerance)) / narrowing();
         steps.push_back({i, static_cast<float>(std::clamp(step, least, most))});
     }

@@ -26,10 +26,15 @@ struct Step {
 class Planner {
   public:
     // With `summed`, the tolerance is for the sum of the widths. Otherwise it is for each.
-    explicit Planner(bool summed) : summed_(summed) {}
+    // The rates start, by default, as those of trees on a cubic graph at activity 1.
+    explicit Planner(bool summed, double narrowing = 0.4, double growth = 0.6)
+        : summed_(summed), narrowing_(narrowing), growth_(growth) {}
 
     // The work of evaluating the terms once at the tolerance.
     double forecast(std::span<const TermSummary> terms, double tolerance) const;
+
+    // About the work of the next round, if nothing limits it.
+    double next_round(std::span<const TermSummary> terms, double tolerance) const;
 
     // The steps of the next round, by term. It should take no more than about `most_work`.
     std::vector<Step> plan(std::span<const TermSummary> terms, double tolerance,
@@ -51,12 +56,14 @@ class Planner {
 
     std::vector<Step> plan_sum(std::span<const TermSummary> terms, double target,
                                double budget) const;
+    bool is_open(const TermSummary& term, double tolerance) const;
+    double open_work(std::span<const TermSummary> terms, double tolerance) const;
     double narrowing() const;
     double smallest_step() const;
 
     bool summed_;
-    double narrowing_ = 0.4;  // Both start as on a cubic graph at activity 1.
-    double growth_ = 0.6;
+    double narrowing_;
+    double growth_;
     double evidence_ = 0;  // the work of the rounds that they were learnt from
     Change width_;
     Change work_;

@@ -1,28 +1,20 @@
+// Splits a model into its components where that helps, and shares a goal among them.
 #include "sawtree/counting/refinement.hpp"
 
 #include <stdexcept>
 
-#include "counting/engine.hpp"
-#include "counting/planner.hpp"
-#include "graph/elimination_order.hpp"
+#include "counting/race.hpp"
+#include "counting/submodel.hpp"
+#include "graph/breadth_first.hpp"
 
 namespace sawtree {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A round that takes this many times its expected work is dropped, and tried with smaller steps.
-constexpr double kOverrun = 5;
-constexpr double kLeastAllowance = 1e5;
-
-// The lookahead takes 128 bytes for each slot, on each thread.
-constexpr double kMostLookaheadSlots = 1 << 20;
-
-// Turning it on narrows a sum by up to about this factor, beyond what the planner expects.
-constexpr double kLookaheadGain = 2;
-
-// At a fixed depth, a subtree is still cut if its influence is this far below rounding.
-constexpr double kNegligible = 1e-100;
+// Components with so few vertices, or so few independent cycles, are narrow. They form one part.
+constexpr std::size_t kFewVertices = 14;
+constexpr std::size_t kFewCycles = 10;
 
 Deadline deadline_in(double seconds) {
     if (seconds > 1e9) return Deadline::max();
@@ -30,105 +22,122 @@ Deadline deadline_in(double seconds) {
                               std::chrono::duration<double>(std::max(seconds, 0.0)));
 }
 
-double seconds_between(Deadline from, Deadline to) {
-    return std::chrono::duration<double>(to - from).count();
+// The narrow components together, and then each other one, from small to large.
+std::vector<std::vector<Vertex>> parts_of(Job& job, const Graph& graph) {
+    std::vector<std::vector<Vertex>> parts(1);
+    BreadthFirst search(job, graph);
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+        if (search.distance(v) != BreadthFirst::kUnreached) continue;
+        const auto component = search.search(v);
+        std::size_t slots = 0;
+        for (const Vertex u : component) slots += graph.degree(u);
+        const bool narrow = component.size() <= kFewVertices || slots / 2 < component.size() + kFewCycles;
+        auto& part = narrow ? parts[0] : parts.emplace_back();
+        part.insert(part.end(), component.begin(), component.end());
+    }
+    std::stable_sort(parts.begin() + 1, parts.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    if (parts[0].empty()) parts.erase(parts.begin());
+    return parts;
 }
 
 }  // namespace
 
 struct Refinement::State {
-    std::shared_ptr<const Engine> engine;
-    Query query;
-    Planner planner{summed()};
+    struct Part {
+        std::unique_ptr<Race> race;
+        std::vector<std::uint32_t> roots;  // their indices in the whole query
+    };
 
-    bool started = false;
-    bool lookahead = false;
-    LargeVector<TermSummary> terms = {};
-    LargeVector<Interval> results = {};
-    std::vector<std::size_t> first_results = {};  // only if terms have several
+    State(Findings findings, Method method) : whole(std::move(findings), method), split(method != Method::kAuto) {}
 
-    bool summed() const { return query.kind == Query::Kind::kLogPartition; }
+    Race whole;
+    std::mutex splitting;
+    bool split;
+    std::vector<Part> parts;  // none, if the whole is one
 
-    std::span<Interval> results_of(std::size_t term) {
-        if (first_results.empty()) return {&results[term], 1};
-        return {results.data() + first_results[term], results.data() + first_results[term + 1]};
-    }
+    void make_parts(Job& job) {
+        const std::lock_guard lock(splitting);
+        if (split) return;
+        const Findings& all = whole.findings();
+        auto vertices = parts_of(job, all.model.graph());
+        if (vertices.size() == 1) vertices.clear();
 
-    Interval total() const {
-        const Interval parts[] = {sum(results), engine->log_pinned};
-        return sum(parts);
-    }
-
-    bool is_within(double tolerance) const {
-        if (summed()) return total().width() <= tolerance;
-        return std::ranges::all_of(terms,
-                                   [&](const auto& term) { return term.width <= tolerance; });
-    }
-
-    void request(Round& round, std::size_t term, double threshold, double expected_work) {
-        round.requests.push_back({static_cast<std::uint32_t>(term),
-                                  static_cast<float>(expected_work), threshold,
-                                  round.results.size()});
-        round.results.resize(round.results.size() + results_of(term).size());
-        round.tallies.emplace_back();
-    }
-
-    Round request_all(double threshold, double work) {
-        Round round;
-        round.reserve(terms.size());
-        for (std::size_t i = 0; i < terms.size(); ++i)
-            request(round, i, threshold, work / terms.size());
-        return round;
-    }
-
-    // Whether a round of this size is worth the lookahead's making, and keeping up to date as
-    // vertices are deleted. The factors are those costs in work per slot.
-    bool lookahead_pays(const std::vector<Step>& steps) const {
-        const double slots = static_cast<double>(engine->graph().slots());
-        if (slots > kMostLookaheadSlots) return false;
-        double work = 0;
-        for (const Step& step : steps) work += planner.expected_work(terms[step.term], step.size);
-        return work > slots * (400.0 + (summed() ? 4.0 * steps.size() : 0));
-    }
-
-    // Takes in the i-th request of an evaluated round.
-    void accept(const Round& round, std::size_t i) {
-        const Tally& tally = round.tallies[i];
-        if (tally.work == 0) return;
-        const Interval* fresh = &round.results[round.requests[i].first_result];
-        TermSummary& term = terms[round.requests[i].term];
-        term = {0, static_cast<double>(tally.work), tally.largest_cut};
-        for (Interval& result : results_of(round.requests[i].term)) {
-            result.intersect(*fresh++);
-            term.width = std::max(term.width, result.width());
+        std::vector<std::vector<std::uint32_t>> roots(vertices.size());
+        if (!all.summed && !vertices.empty()) {
+            std::vector<std::uint32_t> part_of(all.model.graph().vertices());
+            for (std::uint32_t part = 0; part < vertices.size(); ++part) {
+                for (const Vertex v : vertices[part]) part_of[v] = part;
+            }
+            for (std::uint32_t i = 0; i < all.roots.size(); ++i) roots[part_of[all.roots[i]]].push_back(i);
         }
-        const bool only_rounding =
-            term.width < 1e-9 && term.largest_cut * term.work < 1e-6 * term.width;
-        if (only_rounding || term.width == 0) term.largest_cut = 0;
+        std::vector<Part> made;
+        SubmodelMaker submodel(all.model);
+        for (std::size_t part = 0; part < vertices.size(); ++part) {
+            if (!all.summed && roots[part].empty()) continue;
+            job.checkpoint();
+            const auto [edges, activities] = submodel(vertices[part]);
+            const Model model = all.model.on_edges() ? Model::monomer_dimer(vertices[part].size(), edges, activities) : Model::hard_core(edges, activities);
+            std::vector<Vertex> numbers;
+            for (const std::uint32_t i : roots[part]) numbers.push_back(submodel.number(all.roots[i]));
+            made.push_back({std::make_unique<Race>(all.summed ? Findings(model) : Findings(model, std::move(numbers), all.edges), Method::kAuto),
+                            std::move(roots[part])});
+        }
+        parts = std::move(made);
+        split = true;
     }
 
-    // Evaluates every root with all its children cut, which takes linear time.
-    void start(Job& job) {
-        if (started) return;
-        const Graph& graph = engine->graph();
-        if (summed()) {
-            query.roots = elimination_order(job, graph);
-            std::erase_if(query.roots, [&](Vertex v) { return engine->absent[v]; });
-        } else if (query.kind == Query::Kind::kVerticesAndEdges) {
-            first_results.push_back(0);
-            for (const Vertex v : query.roots) {
-                first_results.push_back(first_results.back() + 1 + graph.degree(v));
+    void gather() {
+        Findings& all = whole.findings();
+        std::vector<Interval> totals;
+        for (const auto& [race, roots] : parts) {
+            totals.push_back(race->findings().results[0]);
+            for (std::size_t i = 0; i < roots.size(); ++i) {
+                auto fresh = race->findings().at_root(i).begin();
+                for (Interval& result : all.at_root(roots[i])) result.intersect(*fresh++);
             }
         }
-        terms.resize(query.roots.size());
-        results.assign(first_results.empty() ? terms.size() : first_results.back(),
-                       {0, summed() ? INFINITY : 1});
+        if (all.summed) all.add_total(sum(totals));
+    }
 
-        Round round = request_all(INFINITY, 20.0 * terms.size());
-        Meter meter(job, INFINITY, Deadline::max(), 0, 0);
-        engine->evaluate(query, round, meter);
-        for (std::size_t i = 0; i < terms.size(); ++i) accept(round, i);
-        started = true;
+    // Each part in turn gets a share, by its size, of what is left of the tolerance and the time.
+    // Those that fall short get another turn with all that the others have left over.
+    Outcome narrow_parts(const Leg& call) {
+        Findings& all = whole.findings();
+        Outcome outcome{Status::kExhausted, 0, 0};
+        std::vector<std::uint32_t> open(parts.size()), still_open;
+        for (std::uint32_t i = 0; i < open.size(); ++i) open[i] = i;
+        double unsettled = 0.999 * call.goal.tolerance - all.model.log_pinned().width();
+        for (; !open.empty(); open.swap(still_open), still_open.clear()) {
+            double size = 0, tolerance = unsettled;
+            for (const std::uint32_t i : open) size += parts[i].race->findings().size();
+            outcome = {Status::kExhausted, outcome.work, 0};
+            for (double left = size; const std::uint32_t i : open) {
+                Findings& findings = parts[i].race->findings();
+                const double share = findings.size() / left;
+                Leg leg{call.job, call.goal, call.deadline, i + 1, findings.size() / size, 1 - left / size};
+                left -= findings.size();
+                if (all.summed) leg.goal.tolerance = std::max(share * tolerance, 0.0);
+                leg.goal.patience *= leg.share;
+                if (const Deadline now = Clock::now(); call.deadline != Deadline::max()) {
+                    leg.deadline = now + std::chrono::duration_cast<Clock::duration>(share * (call.deadline - now));
+                }
+                const Outcome of_part = *parts[i].race->narrow(leg);
+                outcome.work += of_part.work;
+                outcome.forecast += of_part.forecast;
+                tolerance -= std::min(findings.width(), leg.goal.tolerance);
+                if (of_part.status == Status::kReached || of_part.status == Status::kExhausted) {
+                    unsettled -= findings.width();
+                } else {
+                    outcome.status = of_part.status;
+                    still_open.push_back(i);
+                }
+            }
+            gather();
+            if (all.width() <= call.goal.tolerance) return {Status::kReached, outcome.work, outcome.work};
+            const bool gains = outcome.status == Status::kTimedOut || (all.summed && still_open.size() > 0 && still_open.back() != open.back());
+            if (still_open.size() == open.size() || !gains) break;
+        }
+        return outcome;
     }
 };
 
@@ -136,129 +145,69 @@ Refinement::Refinement(std::unique_ptr<State> state) : state_(std::move(state)) 
 Refinement::Refinement(Refinement&&) noexcept = default;
 Refinement::~Refinement() = default;
 
-Refinement Refinement::log_partition(const Model& model) {
-    return Refinement(
-        std::make_unique<State>(State{model.engine_, {Query::Kind::kLogPartition, {}}}));
+Refinement Refinement::log_partition(const Model& model, Method method) {
+    return Refinement(std::make_unique<State>(Findings(model), method));
 }
 
-Refinement Refinement::marginals(const Model& model, std::vector<Vertex> vertices, bool edges) {
+Refinement Refinement::marginals(const Model& model, std::vector<Vertex> vertices, bool edges, Method method) {
     if (std::ranges::any_of(vertices, [&](Vertex v) { return v >= model.graph().vertices(); })) {
         throw std::invalid_argument("a vertex is not in the graph");
     }
-    if (edges && !model.engine_->has_activities_on_edges()) {
+    if (edges && !model.on_edges()) {
         throw std::invalid_argument("only the monomer-dimer model has probabilities of edges");
     }
-    const auto kind = edges ? Query::Kind::kVerticesAndEdges : Query::Kind::kVertices;
-    return Refinement(std::make_unique<State>(State{model.engine_, {kind, std::move(vertices)}}));
+    return Refinement(std::make_unique<State>(Findings(model, std::move(vertices), edges), method));
 }
 
 Outcome Refinement::narrow(const Goal& goal, const Control& control) {
     State& state = *state_;
-    const Deadline began = Clock::now(), deadline = deadline_in(goal.seconds);
-    const bool timed = std::isfinite(goal.seconds);
     Job job(control);
+    const Leg call{job, goal, deadline_in(goal.seconds)};
     job.begin_stage("refining", 1);
-    state.start(job);
-
-    double spent = 0;
-    for (int overruns = 0;;) {
-        job.checkpoint();
-        if (state.is_within(goal.tolerance)) return {Status::kReached, spent, spent};
-        const double forecast = state.planner.forecast(state.terms, goal.tolerance);
-        const bool hopeless = !timed && forecast > goal.most_work;
-        if (hopeless && spent >= goal.patience) return {Status::kTooCostly, spent, forecast};
-        if (Clock::now() >= deadline) return {Status::kTimedOut, spent, forecast};
-
-        // What is left of a time limit, in work, at the rate so far.
-        const double time_left = spent < 1e7 || !timed
-                                     ? INFINITY
-                                     : spent * seconds_between(Clock::now(), deadline) /
-                                           seconds_between(began, Clock::now());
-        const double most_work = hopeless ? goal.patience : 0.9 * time_left;
-        std::vector<Step> steps = state.planner.plan(state.terms, goal.tolerance, most_work);
-        Round round;
-        round.lookahead = state.lookahead || state.lookahead_pays(steps);
-        if (round.lookahead && !state.lookahead && state.summed()) {
-            auto smaller =
-                state.planner.plan(state.terms, kLookaheadGain * goal.tolerance, most_work);
-            if (state.lookahead_pays(smaller)) steps = std::move(smaller);
-        }
-        if (steps.empty()) return {Status::kExhausted, spent, INFINITY};
-
-        round.reserve(steps.size());
-        double expected = 0;
-        for (Step& step : steps) {
-            const TermSummary& term = state.terms[step.term];
-            const double work = state.planner.expected_work(term, step.size);
-            step.size = std::max(std::ldexp(step.size, -overruns), 1e-3f);
-            state.request(round, step.term, term.largest_cut * std::exp(-double{step.size}), work);
-            expected += work;
-        }
-
-        // Whether the round overruns depends on its total work alone, not on how threads met it.
-        const double allowance = std::ldexp(kOverrun * expected + kLeastAllowance, overruns);
-        const double whole = spent + std::min(1.1 * std::max(forecast, expected), time_left);
-        const double per_work = spent + expected < 1e7 ? 0 : 1 / whole;
-        Meter meter(job, allowance, deadline, spent * per_work, per_work);
-        state.engine->evaluate(state.query, round, meter);
-        double work = 0;
-        for (const Tally& tally : round.tallies) work += static_cast<double>(tally.work);
-        if (work > allowance && !meter.timed_out()) {
-            spent += allowance;
-            if (!timed && allowance > goal.most_work && spent >= goal.patience) {
-                return {Status::kTooCostly, spent, std::max(forecast, 2 * allowance)};
-            }
-            ++overruns;
-            continue;
-        }
-
-        // The round that turns the lookahead on says little about the rates.
-        const bool typical = std::exchange(state.lookahead, round.lookahead) == round.lookahead &&
-                             !meter.timed_out();
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            const TermSummary before = state.terms[steps[i].term];
-            state.accept(round, i);
-            if (typical) state.planner.observe(before, steps[i].size, state.terms[steps[i].term]);
-        }
-        if (typical) state.planner.learn();
-        spent += work;
-        overruns = 0;
+    if (!state.split) {
+        if (const auto outcome = state.whole.narrow(call, true)) return *outcome;
+        state.make_parts(job);
     }
+    return state.parts.empty() ? *state.whole.narrow(call) : state.narrow_parts(call);
 }
 
 Outcome Refinement::cut_at_depth(std::uint32_t depth, const Goal& goal, const Control& control) {
-    State& state = *state_;
-    const Deadline deadline = deadline_in(goal.seconds);
     Job job(control);
+    const Leg call{job, goal, deadline_in(goal.seconds)};
     job.begin_stage("walking the trees", 1);
-    state.start(job);
+    return state_->whole.cut_at_depth(depth, call);
+}
 
-    const double forecast = state.engine->estimate_work(state.query, {kNegligible, depth}, job);
-    if (!std::isfinite(goal.seconds) && forecast > goal.most_work) {
-        return {Status::kTooCostly, 0, forecast};
-    }
-    Round round = state.request_all(kNegligible, std::min(forecast, 1e30));
-    round.depth = depth;
-    Meter meter(job, INFINITY, deadline, 0, 1 / (forecast + 1));
-    state.engine->evaluate(state.query, round, meter);
-    double work = 0;
-    for (std::size_t i = 0; i < round.requests.size(); ++i) {
-        state.accept(round, i);
-        work += static_cast<double>(round.tallies[i].work);
-    }
-    return {meter.timed_out() ? Status::kTimedOut : Status::kReached, work, forecast};
+std::string Refinement::serve(const std::string& task, double seconds, const Control& control) {
+    Job job(control);
+    MessageReader reader(task);
+    const auto part = reader.get<std::uint32_t>();
+    if (part > 0) state_->make_parts(job);
+    if (part > 0 && part > state_->parts.size()) throw std::invalid_argument("a task is for another model");
+    Race& race = part == 0 ? state_->whole : *state_->parts[part - 1].race;
+    return race.serve(reader, job, deadline_in(seconds));
 }
 
 Interval Refinement::total() const {
-    if (!state_->started || !state_->summed())
-        throw std::logic_error("there is no interval for ln Z");
-    return state_->total();
+    const Findings& findings = state_->whole.findings();
+    if (!findings.summed || std::isinf(findings.width())) throw std::logic_error("there is no interval for ln Z");
+    return findings.results[0];
 }
 
 std::span<const Interval> Refinement::probabilities(std::size_t i) const {
-    if (i >= state_->terms.size() || state_->summed())
-        throw std::logic_error("there is no such marginal");
-    return state_->results_of(i);
+    Findings& findings = state_->whole.findings();
+    if (i >= findings.roots.size()) throw std::logic_error("there is no such marginal");
+    return findings.at_root(i);
+}
+
+std::vector<Method> Refinement::methods() const {
+    if (state_->parts.empty()) return {state_->whole.leader()};
+    std::vector<Method> methods;
+    for (const Method method : {Method::kExact, Method::kWindow, Method::kSaw}) {
+        const auto led = [&](const State::Part& part) { return part.race->leader() == method; };
+        if (std::ranges::any_of(state_->parts, led)) methods.push_back(method);
+    }
+    return methods;
 }
 
 }  // namespace sawtree

@@ -1,6 +1,7 @@
 // Breadth-first search, for those who make many small ones in one graph.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -58,6 +59,16 @@ class BreadthFirst {
             if (distances_[v] == kUnreached) ends.push_back(search(v).back());
         }
         return ends;
+    }
+
+    // After a search of the whole graph: an edge that closes a cycle of odd length, if there is one.
+    std::optional<Edge> edge_within_layer() const {
+        for (const Vertex v : reached_) {
+            for (const Vertex u : graph_.neighbours(v)) {
+                if (distances_[u] == distances_[v]) return Edge{u, v};
+            }
+        }
+        return std::nullopt;
     }
 
   private:

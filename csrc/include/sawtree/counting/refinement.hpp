@@ -1,10 +1,11 @@
-// Proven intervals for ln Z and for marginals, narrowed on demand (the FPTAS of Section 2.4).
+// Proven intervals for ln Z and for marginals, narrowed on demand.
 #pragma once
 
 #include <cstdint>
 #include <limits>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "sawtree/counting/model.hpp"
@@ -16,6 +17,13 @@ namespace sawtree {
 // Work is counted in operations, so that only a time limit makes a result depend on the clock. One
 // core does about this much a second.
 inline constexpr double kWorkPerSecond = 4e8;
+
+enum class Method {
+    kAuto,    // for each component, whichever of the others is forecast to be cheapest
+    kSaw,     // self-avoiding-walk trees: the FPTAS of Section 2.4
+    kExact,   // one sweep over a narrow graph; `narrow` throws `TooWide` for any other
+    kWindow,  // sweeps of narrow parts of a bipartite graph
+};
 
 struct Goal {
     // The width to reach: of ln Z, or of each probability.
@@ -49,12 +57,12 @@ struct Outcome {
 // time may use a refinement; after an exception it may not be used again.
 class Refinement {
   public:
-    static Refinement log_partition(const Model& model);
+    static Refinement log_partition(const Model& model, Method method = Method::kAuto);
 
     // For each vertex, the probability that it is occupied, or a monomer. With `edges`, which needs
     // the monomer-dimer model, also the probability of each edge at these vertices.
     static Refinement marginals(const Model& model, std::vector<Vertex> vertices,
-                                bool edges = false);
+                                bool edges = false, Method method = Method::kAuto);
 
     Refinement(Refinement&&) noexcept;
     ~Refinement();
@@ -69,6 +77,13 @@ class Refinement {
 
     // The probabilities at the i-th vertex: its own, then its edges' in the order of its slots.
     std::span<const Interval> probabilities(std::size_t i) const;
+
+    // The methods that gave the intervals, each once.
+    std::vector<Method> methods() const;
+
+    // Does a task that a refinement of the same model and query gave to its `Control::delegate`,
+    // in the same version of this library. It narrows nothing here, and threads may call it at once.
+    std::string serve(const std::string& task, double seconds, const Control& control = {});
 
   private:
     struct State;

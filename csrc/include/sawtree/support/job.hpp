@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <functional>
 #include <stdexcept>
+#include <string>
 #include <thread>
+#include <vector>
 
 namespace sawtree {
 
@@ -15,7 +17,8 @@ struct Progress {
     double fraction;    // of the whole call, estimated; never decreases
 };
 
-// What the caller decides about a call. None of it changes a bit of the result.
+// What the caller decides about a call. None of it changes a bit of the result, except that too
+// little memory rules a method out.
 struct Control {
     unsigned threads = 1;
 
@@ -25,6 +28,14 @@ struct Control {
 
     // Whether to use AVX2 and BMI2 on a processor that has them.
     bool cpu_extensions = true;
+
+    // The bytes that the call may still take. Counting asks only before it needs many.
+    std::function<double()> available_memory = [] { return 0x1p32; };
+
+    // If set, long rounds of a `Refinement` are sent here as tasks, on the calling thread. It must
+    // return, in order, what `Refinement::serve` makes of each, wherever that runs. It may return
+    // an empty reply for a task once the goal's time is up.
+    std::function<std::vector<std::string>(const std::vector<std::string>&)> delegate = {};
 };
 
 class Stopped : public std::runtime_error {

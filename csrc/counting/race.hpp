@@ -1,0 +1,64 @@
+// Shares out work among the methods on one model. No bound depends on it, only their cost.
+//
+// The *favourite* is the method whose total work is forecast to be least. Each of the others may
+// spend a fraction of that, which sharpens its forecast, and may make it the favourite.
+#pragma once
+
+#include <optional>
+
+#include "counting/tree_contender.hpp"
+
+namespace sawtree {
+
+// A race's share of a call.
+struct Leg {
+    Job& job;
+    Goal goal;
+    Deadline deadline;
+    std::uint32_t part = 0;  // its number among the refinement's races
+    double share = 1;        // of the call's progress, and of the sweep's head start
+    double first_fraction = 0;
+};
+
+class Race {
+  public:
+    Race(Findings findings, Method method);
+    Race(const Race&) = delete;
+
+    Findings& findings() { return findings_; }
+
+    // The last that narrowed the findings.
+    Method leader() const { return leader_; }
+
+    // With `until_wide`, it returns nothing as soon as it would give more than its head start to a
+    // method other than the tree: those do better on each component by itself.
+    std::optional<Outcome> narrow(const Leg& leg, bool until_wide = false);
+
+    Outcome cut_at_depth(std::uint32_t depth, const Leg& leg);
+
+    std::string serve(MessageReader& task, Job& job, Deadline deadline);
+
+  private:
+    struct Entry {
+        Method method;
+        std::unique_ptr<Contender> contender;
+        double spent = 0;
+        bool entered = true;
+    };
+
+    struct Choice {
+        Entry* entry = nullptr;
+        double step = INFINITY;
+        double most_work = INFINITY;
+    };
+
+    double least_forecast(double tolerance) const;
+    Choice choose(double tolerance, double aim, double affordable, double head_start);
+    TreeContender& tree() { return static_cast<TreeContender&>(*entries_[0].contender); }
+
+    Findings findings_;
+    std::vector<Entry> entries_;
+    Method leader_ = Method::kSaw;
+};
+
+}  // namespace sawtree

@@ -1,0 +1,214 @@
+// The window method as a contender: rounds that each give some terms larger windows.
+#include <mutex>
+
+#include "counting/planner.hpp"
+#include "counting/windows.hpp"
+
+namespace sawtree {
+namespace {
+
+// The planner's step is a layer of radius. These are its first rates, as on a grid at activity 1.
+constexpr double kNarrowingPerLayer = 0.55;
+constexpr double kGrowthPerLayer = 0.35;
+
+// A window may take this many times its expected work. Otherwise a smaller one is tried.
+constexpr double kOverrun = 6;
+
+// The first windows of a sparse graph take about this much work for each vertex and slot, and those
+// that take far more are put off.
+constexpr double kFirstWork = 600;
+
+// Lighter windows are swept side by side, and heavier ones, which need much memory, in turn.
+constexpr double kHeavyWorkPerMember = 3e7;
+
+class WindowContender final : public Contender {
+  public:
+    WindowContender(Findings& findings, bool alone)
+        : findings_(findings), alone_(alone), planner_(findings.summed, kNarrowingPerLayer, kGrowthPerLayer) {}
+
+    double forecast(double tolerance) const override {
+        return summaries_.empty() || over_ ? INFINITY : planner_.forecast(summaries_, tolerance);
+    }
+
+    double next_step(double tolerance, double) const override {
+        if (over_) return INFINITY;
+        if (!terms_) return 10 * findings_.size();
+        if (!summaries_.empty()) return planner_.next_round(summaries_, tolerance);
+        double work = 0;
+        for (std::size_t term = 0; term < terms_->size(); ++term) work += first_work(term);
+        return work;
+    }
+
+    double advance(const Turn& turn) override {
+        if (!terms_) {
+            try {
+                make_terms(turn.job);
+            } catch (const std::invalid_argument&) {
+                if (alone_) throw;
+                over_ = true;
+            }
+            return 10 * findings_.size();
+        }
+        const bool first = summaries_.empty();
+        const std::vector<WindowRequest> requests = first ? first_requests() : next_requests(turn);
+        std::vector<WindowReply> replies(requests.size());
+        std::vector<std::vector<Interval>> results(requests.size());
+        evaluate(turn, requests, replies, results);
+
+        double spent = 0;
+        bool observed = false;
+        for (std::size_t i = 0; i < requests.size(); ++i) {
+            const std::uint32_t term = requests[i].term, radius = radii_[term];
+            const TermSummary before = summaries_[term];
+            accept(term, replies[i], results[i]);
+            spent += replies[i].spent;
+            if (radius < WindowCutter::kLeastRadius || replies[i].radius == 0 || replies[i].whole) continue;
+            planner_.observe(before, replies[i].radius - radius, summaries_[term]);
+            observed = true;
+        }
+        if (observed) planner_.learn();
+        if (findings_.summed) findings_.add_total(sum(parts_));
+        over_ = std::ranges::all_of(summaries_, [](const auto& term) { return term.largest_cut == 0; }) ||
+                (requests.empty() && !first);
+        return spent;
+    }
+
+    bool exhausted() const override { return over_ && !summaries_.empty() && !too_wide_; }
+
+    std::string serve(MessageReader& task, Job& job, Deadline deadline) override {
+        make_terms(job);
+        const auto requests = task.get_all<std::vector<WindowRequest>>();
+        for (const WindowRequest& request : requests) {
+            if (request.term >= terms_->size()) throw std::invalid_argument("a task is for another query");
+        }
+        std::vector<WindowReply> replies(requests.size());
+        std::vector<std::vector<Interval>> results(requests.size());
+        Meter meter(job, INFINITY, deadline, 0, 0);
+        evaluate_here(meter, requests, replies, results);
+        MessageWriter reply;
+        for (std::size_t i = 0; i < requests.size(); ++i) reply.put(replies[i]).put_all(results[i]);
+        return reply.text;
+    }
+
+  private:
+    void make_terms(Job& job) {
+        const std::lock_guard lock(making_terms_);
+        if (!terms_) terms_.emplace(job, findings_);
+    }
+
+    double first_work(std::size_t term) const {
+        return kFirstWork * (40 + 5.0 * terms_->members(term).size());
+    }
+
+    std::vector<WindowRequest> first_requests() {
+        std::vector<WindowRequest> requests;
+        for (std::uint32_t term = 0; term < terms_->size(); ++term) {
+            constexpr std::uint32_t kRadius = WindowCutter::kLeastRadius;
+            requests.push_back({term, kRadius, kRadius, first_work(term), kOverrun * first_work(term)});
+            const double width = findings_.summed ? 1e3 * terms_->members(term).size() : 1;
+            summaries_.push_back({width, first_work(term), 1});
+        }
+        radii_.assign(terms_->size(), WindowCutter::kLeastRadius - 1);
+        parts_.assign(terms_->size(), {0, INFINITY});
+        return requests;
+    }
+
+    std::vector<WindowRequest> next_requests(const Turn& turn) const {
+        std::vector<WindowRequest> requests;
+        for (const auto [term, size] : planner_.plan(summaries_, turn.tolerance, turn.most_work)) {
+            const auto layers = std::max<std::uint32_t>(size + 0.6, 1);
+            const double work = planner_.expected_work(summaries_[term], layers);
+            requests.push_back({term, radii_[term] + 1, radii_[term] + layers, work, kOverrun * work});
+        }
+        return requests;
+    }
+
+    void evaluate(const Turn& turn, std::span<const WindowRequest> requests, std::span<WindowReply> replies,
+                  std::span<std::vector<Interval>> results) const {
+        double expected = 0;
+        for (const WindowRequest& request : requests) expected += request.expected_work;
+        const double each = turn.work_per_task(expected, findings_.size());
+        if (each == 0) {
+            Meter meter = turn.meter(INFINITY);
+            return evaluate_here(meter, requests, replies, results);
+        }
+        std::vector<std::string> tasks;
+        const auto starts = task_starts(requests, each);
+        for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+            tasks.push_back(MessageWriter{turn.address}.put_all(requests.subspan(starts[i], starts[i + 1] - starts[i])).text);
+        }
+        for (std::size_t task = 0; const std::string& text : turn.delegate(tasks)) {
+            MessageReader reply(text);
+            for (std::size_t i = starts[task++]; i < starts[task] && !text.empty(); ++i) {
+                replies[i] = reply.get<WindowReply>();
+                results[i] = reply.get_all<std::vector<Interval>>();
+            }
+        }
+    }
+
+    void evaluate_here(Meter& meter, std::span<const WindowRequest> requests, std::span<WindowReply> replies,
+                       std::span<std::vector<Interval>> results) const {
+        Job& job = meter.job();
+        std::vector<std::size_t> light, heavy;
+        double light_work = 0;
+        for (std::size_t i = 0; i < requests.size(); ++i) {
+            const double members = terms_->members(requests[i].term).size();
+            const bool is_heavy = requests.size() == 1 || requests[i].expected_work > kHeavyWorkPerMember * (members + 10);
+            (is_heavy ? heavy : light).push_back(i);
+            if (!is_heavy) light_work += requests[i].expected_work;
+        }
+        std::ranges::stable_sort(light, std::greater{}, [&](std::size_t i) { return requests[i].expected_work; });
+        std::vector<std::optional<WindowCutter>> cutters(job.control().threads);
+        job.parallel_for(light.size(), light_work < 1e5 ? light.size() + 1 : 1, [&](std::size_t i, unsigned worker) {
+            if (meter.add(0), meter.ended()) return;
+            if (!cutters[worker]) cutters[worker].emplace(findings_, *terms_, meter, false);
+            replies[light[i]] = cutters[worker]->evaluate(requests[light[i]], results[light[i]]);
+        });
+        if (!heavy.empty()) cutters[0].emplace(findings_, *terms_, meter, true);
+        for (const std::size_t i : heavy) {
+            if (!meter.ended()) replies[i] = cutters[0]->evaluate(requests[i], results[i]);
+        }
+    }
+
+    void accept(std::uint32_t term, const WindowReply& reply, std::span<const Interval> results) {
+        TermSummary& summary = summaries_[term];
+        if (reply.radius == 0) {  // The planner learns the price, and may ask again.
+            if (std::isinf(reply.work)) too_wide_ = true, summary.largest_cut = 0;
+            if (std::isfinite(reply.work)) summary.work = std::max(summary.work, reply.work);
+            return;
+        }
+        const double before = summary.width;
+        radii_[term] = reply.radius;
+        summary = {0, reply.work, 1};
+        for (const Interval& result : results) summary.width = std::max(summary.width, result.width());
+        summary.width = std::min(summary.width, before);
+        if (findings_.summed) {
+            parts_[term].intersect(results[0]);
+        } else {
+            for (auto fresh = results.begin(); const std::uint32_t root : terms_->members(term)) {
+                for (Interval& result : findings_.at_root(root)) result.intersect(*fresh++);
+            }
+        }
+        const bool only_rounding = summary.width < 1e-9 && summary.width == before;
+        if (reply.whole || only_rounding || summary.width == 0) summary.largest_cut = 0;
+    }
+
+    Findings& findings_;
+    bool alone_;
+    Planner planner_;
+    std::mutex making_terms_;
+    std::optional<WindowTerms> terms_;
+    std::vector<TermSummary> summaries_;
+    std::vector<std::uint32_t> radii_;
+    std::vector<Interval> parts_;  // of ln Z
+    bool over_ = false;
+    bool too_wide_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Contender> make_window_contender(Findings& findings, bool alone) {
+    return std::make_unique<WindowContender>(findings, alone);
+}
+
+}  // namespace sawtree

@@ -1,0 +1,213 @@
+#include "counting/windows.hpp"
+
+#include <numeric>
+#include <ranges>
+
+#include "counting/probabilities.hpp"
+#include "sweep/order_search.hpp"
+#include "sweep/sweep.hpp"
+
+namespace sawtree {
+namespace {
+
+// Thicker terms share their windows among more roots, but those are wider.
+constexpr std::uint32_t kLayersPerTerm = 4;
+
+// With fewer roots than one vertex in this many, each has windows of its own.
+constexpr std::size_t kVerticesPerLoneRoot = 64;
+
+// Cutting out a window takes this much work for each of its vertices.
+constexpr double kWorkPerVertex = 100;
+
+// Where a layer is a ring, so is its window, and two arcs are far narrower. They are tried if a
+// window takes this much work for each vertex, beside which trying costs little.
+constexpr double kWorkWorthSplitting = 2e4;
+
+constexpr double kMostWindowBytes = 0x1p30;
+
+}  // namespace
+
+WindowTerms::WindowTerms(Job& job, const Findings& findings) {
+    const Graph& graph = findings.model.graph();
+    const Vertex n = graph.vertices();
+    BreadthFirst search(job, graph);
+    search.farthest(search.farthest(std::views::iota(Vertex{0}, n)));
+    if (search.edge_within_layer()) {
+        throw std::invalid_argument("the window method needs a graph with no cycle of odd length");
+    }
+    const std::vector<Vertex>& order = search.reached();
+
+    if (findings.summed) {
+        members_ = order;
+        places_.resize(n);
+        for (Vertex i = 0; i < n; ++i) {
+            places_[order[i]] = i;
+            const bool layer_ends = i + 1 == n || search.distance(order[i + 1]) != search.distance(order[i]);
+            if (layer_ends) starts_.push_back(i + 1);
+        }
+        return;
+    }
+
+    members_.resize(findings.roots.size());
+    std::iota(members_.begin(), members_.end(), 0);
+    if (kVerticesPerLoneRoot * findings.roots.size() < n || findings.roots.size() == 1) {
+        for (const Vertex v : findings.roots) sources_.push_back({v}), starts_.push_back(sources_.size());
+        return;
+    }
+    std::vector<std::vector<Vertex>> bands;
+    std::vector<std::uint32_t> band_of(n);
+    for (const Vertex v : order) {
+        const std::uint32_t layer = search.distance(v);
+        if (layer == 0 || (layer % kLayersPerTerm == 0 && search.distance(bands.back()[0]) != layer)) {
+            bands.emplace_back();
+        }
+        if (layer % 2 == 0) bands.back().push_back(v);
+        band_of[v] = bands.size() - 1;
+    }
+    const auto band = [&](std::uint32_t root) { return band_of[findings.roots[root]]; };
+    std::ranges::stable_sort(members_, {}, band);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+        if (i + 1 < members_.size() && band(members_[i + 1]) == band(members_[i])) continue;
+        sources_.push_back(std::move(bands[band(members_[i])]));
+        starts_.push_back(i + 1);
+    }
+}
+
+// A window, with the plan of its sweep if one was found.
+struct WindowCutter::Cutout {
+    Graph graph;
+    std::vector<double> activities;
+    std::size_t sources;        // its first vertices
+    std::vector<Vertex> roots;  // the term's, by their numbers here
+    bool whole;
+    std::optional<Plan> plan = {};
+    double work = INFINITY;
+};
+
+WindowCutter::WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded)
+    : findings_(findings), terms_(terms), meter_(meter), threaded_(threaded),
+      search_(meter.job(), findings.model.graph()), submodel_(findings.model) {}
+
+WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance) {
+    search_.clear();
+    search_.search(sources, radius + 1, [&](Vertex v) {
+        return !findings_.summed || terms_.places_[v] > terms_.places_[sources[0]];
+    });
+    const auto inside = std::ranges::partition_point(search_.reached(), [&](Vertex v) { return search_.distance(v) <= radius; });
+    const std::span<const Vertex> vertices(search_.reached().begin(), inside);
+    Submodel part = submodel_(vertices);
+    Cutout cutout{Graph(vertices.size(), part.edges), std::move(part.activities), sources.size(), {}, inside == search_.reached().end()};
+    if (!findings_.summed) {
+        for (const std::uint32_t root : members_) cutout.roots.push_back(submodel_.number(findings_.roots[root]));
+    }
+
+    OrderSearch orders(cutout.graph, findings_.model.on_edges(), findings_.summed ? 2 : kPassesThereAndBack);
+    orders.settle(meter_.job(), allowance / 8, allowance);
+    const double preparation = kWorkPerVertex * vertices.size() + orders.spent();
+    spent_ += preparation;
+    cutout.work = preparation + orders.forecast();
+    if (cutout.work <= allowance) {
+        cutout.plan = orders.plan(meter_.job());
+        const SweepCost cost = real_cost(cutout.graph, *cutout.plan, cutout.activities, !findings_.summed);
+        cutout.work = cost.bytes > kMostWindowBytes ? INFINITY : preparation + cost.work * (findings_.summed ? 2 : 1);
+    }
+    return cutout;
+}
+
+// A layer's part of ln Z is the sum of its halves' parts, whose windows all err the same way.
+std::vector<WindowCutter::Cutout> WindowCutter::cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius, double allowance) {
+    std::vector<Cutout> pieces;
+    pieces.push_back(cut(sources, radius, allowance));
+    if (!findings_.summed || sources.size() < radius || pieces[0].work < kWorkWorthSplitting * pieces[0].graph.vertices()) {
+        return pieces;
+    }
+    Cutout first = cut(sources.first(sources.size() / 2), radius, allowance);
+    if (!(first.work < pieces[0].work / 4)) return pieces;
+    Cutout second = cut(sources.subspan(sources.size() / 2), radius, allowance);
+    if (!(second.work < pieces[0].work / 2)) return pieces;
+    pieces[0] = std::move(first);
+    pieces.push_back(std::move(second));
+    return pieces;
+}
+
+std::optional<std::vector<Interval>> WindowCutter::sweep(const std::vector<Cutout>& pieces) {
+    std::vector<Interval> results;
+    for (const Cutout& piece : pieces) {
+        Sweep sweep(piece.graph, *piece.plan, meter_, threaded_);
+        if (!findings_.summed) {
+            const auto present = sweep.marginals(piece.activities);
+            if (!present) return std::nullopt;
+            for (const Vertex v : piece.roots) {
+                append_results(piece.graph, piece.plan->on_edges, *present, v, findings_.edges, results);
+            }
+            return results;
+        }
+        std::vector<double> without = piece.activities;
+        for (Vertex v = 0; v < piece.sources; ++v) {
+            if (!piece.plan->on_edges) without[v] = 0;
+            for (Slot slot = piece.graph.begin(v); piece.plan->on_edges && slot < piece.graph.end(v); ++slot) {
+                without[piece.graph.edge(slot)] = 0;
+            }
+        }
+        const auto with_sources = sweep.log_partition(piece.activities), rest = sweep.log_partition(without);
+        if (!with_sources || !rest) return std::nullopt;
+        results.push_back(*with_sources);
+        results.push_back({-rest->upper, -rest->lower});
+    }
+    return std::vector{sum(results)};
+}
+
+WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Interval>& results) {
+    members_ = terms_.members(request.term);
+    const std::span<const Vertex> sources = findings_.summed ? members_ : terms_.sources_[request.term];
+    spent_ = 0;
+    std::vector<Cutout> larger, smaller;
+    const auto work_of = [](const std::vector<Cutout>& pieces) {
+        double work = 0;
+        for (const Cutout& piece : pieces) work += piece.work;
+        return work;
+    };
+    WindowReply reply;
+    for (std::uint32_t radius = request.radius;; radius = (request.least_radius + radius) / 2) {
+        larger = cut_in_pieces(sources, radius, request.allowance);
+        reply.whole = std::ranges::all_of(larger, &Cutout::whole);
+        smaller.clear();
+        if (!reply.whole && work_of(larger) <= request.allowance) {
+            smaller = cut_in_pieces(sources, radius - 1, request.allowance);
+        }
+        reply.work = work_of(larger) + work_of(smaller);
+        reply.spent = spent_;
+        if (reply.work <= request.allowance) {
+            reply.radius = radius;
+            break;
+        }
+        if (radius == request.least_radius || meter_.ended()) return reply;
+    }
+
+    reply.spent += reply.work;
+    auto outer = sweep(larger);
+    const auto inner = reply.whole ? outer : sweep(smaller);
+    if (!outer || !inner) return {};
+    results = std::move(*outer);
+    if (reply.whole) return reply;
+
+    // P(uv) = p_v(G) * (activity * p_u(G - v)). Each factor is monotone, but their product is not.
+    const auto hull = [](const Interval& x, const Interval& y) {
+        return Bounds{std::min(x.lower, y.lower), std::max(x.upper, y.upper)};
+    };
+    const auto quotient = [](const Interval& x, const Interval& y) {
+        return enclose(Bounds{x.lower / y.upper, y.lower > 0 ? x.upper / y.lower : INFINITY}, 0);
+    };
+    for (std::size_t at = 0, i = 0; at < results.size(); ++i) {
+        const Interval own = results[at], other = (*inner)[at];
+        const Bounds vertex = hull(own, other);
+        results[at++] = {vertex[0], vertex[1]};
+        const std::uint32_t slots = findings_.edges ? larger[0].graph.degree(larger[0].roots[i]) : 0;
+        for (const std::size_t end = at + slots; at < end; ++at) {
+            results[at] = enclose(vertex * hull(quotient(results[at], own), quotient((*inner)[at], other)), 0);
+        }
+    }
+    return reply;
+}
+
+}  // namespace sawtree

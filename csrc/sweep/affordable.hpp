@@ -1,0 +1,44 @@
+// Finds a plan for a sweep that nothing else could stand in for, or refuses within seconds.
+#pragma once
+
+#include <functional>
+
+#include "sawtree/counting/exact.hpp"
+#include "sawtree/counting/refinement.hpp"
+#include "sweep/order_search.hpp"
+#include "sweep/sweep.hpp"
+
+namespace sawtree {
+
+// Whether the job may take so many bytes. Asking takes longer than a small sweep does.
+inline bool has_room(const Job& job, double bytes) {
+    constexpr double kHeadroom = 1.5;  // for idle blocks and spelt-out shapes
+    return bytes < 0x1p24 || kHeadroom * bytes <= job.control().available_memory();
+}
+
+// `passes` is a guess at the price, in sweeps of doubles. The search stops at about `most_search`.
+// Throws `TooWide`.
+inline Plan affordable_plan(Job& job, const Graph& graph, bool on_edges, double passes,
+                            const std::function<SweepCost(const Plan&)>& price,
+                            double most_work = Goal{}.most_work, double most_search = INFINITY) {
+    constexpr double kSearchBeforeRefusing = 2 * kWorkPerSecond;
+    const auto fits = [&](const SweepCost& cost) {
+        return cost.work <= most_work && has_room(job, cost.bytes);
+    };
+    OrderSearch search(graph, on_edges, passes);
+    search.settle(job, std::min(kSearchBeforeRefusing, most_search), most_work);
+    std::optional<Plan> plan = search.plan(job);
+    if (!plan) throw TooWide({0, INFINITY, INFINITY});
+    const SweepCost cost = price(*plan);
+    if (!fits(cost)) throw TooWide({plan->widest, cost.work, cost.bytes});
+
+    const double forecast = search.forecast();
+    search.settle(job, std::min(cost.work / 4, most_search), most_work);
+    if (search.forecast() < forecast) {
+        Plan other = *search.plan(job);
+        if (price(other).work < cost.work && fits(price(other))) return other;
+    }
+    return std::move(*plan);
+}
+
+}  // namespace sawtree
