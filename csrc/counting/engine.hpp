@@ -1,6 +1,7 @@
 // What a refinement needs of a model, whatever its recurrence.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -57,6 +58,10 @@ class Engine {
     // The work of evaluating all terms, estimated from random paths down some trees.
     virtual double estimate_work(const Query& query, const Truncation& truncation,
                                  Job& job) const = 0;
+
+    // One probability on the calling thread: of `root`, or of the edge in one of its slots.
+    virtual Interval marginal(Vertex root, std::optional<Slot> edge, double tolerance,
+                              double most_work) const = 0;
 
     std::vector<double> activities;  // just one if all that are not zero are equal
     std::vector<bool> absent;        // the hard-core vertices of activity zero

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "counting/arguments.hpp"
 #include "counting/tree_engine.hpp"
 
 namespace sawtree {
@@ -10,8 +11,8 @@ namespace {
 template <class Recurrence, bool Uniform>
 std::shared_ptr<Engine> engine_for(Graph&& graph, std::span<const double> activities) {
     using Weighted = WeightedGraph<Recurrence, Uniform>;
-    const auto engine = std::make_shared<TreeEngine<Weighted>>(
-        Weighted(std::move(graph), {activities.begin(), activities.end()}));
+    const auto engine =
+        std::make_shared<TreeEngine<Weighted>>(Weighted(std::move(graph), activities));
     engine->activities.assign(activities.begin(), activities.end());
     return engine;
 }
@@ -21,9 +22,7 @@ std::shared_ptr<Engine> make_engine(Graph graph, std::span<const double> activit
                                     std::span<const double> pinned) {
     double largest = 0, smallest = kLargestActivity;  // of those that are not zero
     for (const double activity : activities) {
-        if (!(activity >= 0 && activity <= kLargestActivity)) {
-            throw std::invalid_argument("an activity must be from 0 to 1e100");
-        }
+        check_activity(activity);
         largest = std::max(largest, activity);
         if (activity > 0) smallest = std::min(smallest, activity);
     }
@@ -56,9 +55,7 @@ Model Model::hard_core(std::span<const Edge> edges, std::span<const double> acti
 
 Model Model::monomer_dimer(std::size_t vertices, std::span<const Edge> edges,
                            std::span<const double> activities, std::span<const double> pinned) {
-    if (activities.size() != edges.size()) {
-        throw std::invalid_argument("there must be one activity for each edge");
-    }
+    check_one_for_each_edge(activities, edges);
     Graph graph(vertices, edges, [&](std::size_t e) { return activities[e] != 0; });
     const auto engine = make_engine<MonomerDimerRecurrence>(std::move(graph), activities, pinned);
     engine->absent.resize(vertices);
@@ -80,6 +77,24 @@ double Model::activity(std::uint32_t place) const {
 
 Interval Model::log_pinned() const {
     return engine_->log_pinned;
+}
+
+Interval Model::marginal(Vertex v, double tolerance, double most_work) const {
+    check_vertex(graph(), v);
+    check_tolerance(tolerance);
+    if (engine_->absent[v]) return {0, 0};
+    return engine_->marginal(v, std::nullopt, tolerance, most_work);
+}
+
+Interval Model::edge_marginal(Edge edge, double tolerance, double most_work) const {
+    check_on_edges(on_edges());
+    check_vertex(graph(), std::max(edge.first, edge.second));
+    check_tolerance(tolerance);
+    const auto row = graph().neighbours(edge.first);
+    const auto found = std::ranges::find(row, edge.second);
+    if (found == row.end()) return {0, 0};
+    const Slot slot = graph().begin(edge.first) + static_cast<Slot>(found - row.begin());
+    return engine_->marginal(edge.first, slot, tolerance, most_work);
 }
 
 }  // namespace sawtree

@@ -32,6 +32,18 @@ inline Interval enclose(Bounds folded, std::uint32_t children) {
     return {std::max(widened[0], 0.0), widened[1]};
 }
 
+// From the ratio at a root: the probability that it is occupied, or that it is a monomer.
+template <class Rule>
+Interval vertex_probability(const Interval& ratio) {
+    const Bounds both{ratio.lower, ratio.upper};
+    return enclose(Rule::kActivityOnEdges ? value_of(both, 0) : both / (1 + both), 0);
+}
+
+// For an edge from the root u to its child v, P(uv) = activity * p_v(G - u) * p_u(G).
+inline Interval edge_probability(const Interval& ratio, Bounds child, double activity) {
+    return enclose(child * value_of(Bounds{ratio.lower, ratio.upper}, 0) * activity, 0);
+}
+
 // The `error` and `transmission` of each recurrence estimate a node's influence from the bounds
 // that its degree gives. They only choose where to cut, so they may be rough.
 

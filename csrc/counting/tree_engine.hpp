@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <random>
 
+#include "counting/deepening.hpp"
 #include "counting/engine.hpp"
 
 namespace sawtree {
@@ -13,6 +13,8 @@ template <class Weighted>
 class TreeEngine final : public Engine {
   public:
     explicit TreeEngine(Weighted weighted) : weighted_(std::move(weighted)) {}
+
+    const WalkerPool<Weighted>& pool() const { return pool_; }
 
     const Graph& graph() const override { return weighted_.graph(); }
     bool has_activities_on_edges() const override { return Weighted::Recurrence::kActivityOnEdges; }
@@ -82,15 +84,15 @@ class TreeEngine final : public Engine {
         return estimate;
     }
 
+    Interval marginal(Vertex root, std::optional<Slot> edge, double tolerance,
+                      double most_work) const override {
+        return one_marginal(pool_, root, edge, tolerance, most_work, nullptr);
+    }
+
   private:
     // About 50 microseconds, and a millisecond.
     static constexpr double kBatchWork = 2e4;
     static constexpr double kHeavyWork = 4e5;
-
-    // Larger graphs outgrow the processor's near caches, which hold about this many scouted nodes.
-    static constexpr std::size_t kSlotsInCache = 1 << 19;
-    static constexpr float kMostScouted = 2048;
-    static constexpr float kWorkPerScouted = 5;
 
     // A heavy term is divided at the first level that has this many subtrees for each thread.
     static constexpr std::size_t kSubtreesPerThread = 128;
@@ -100,14 +102,11 @@ class TreeEngine final : public Engine {
     class alignas(128) Worker {
       public:
         Worker(const TreeEngine& engine, const Query& query, Meter& meter)
-            : engine_(engine), query_(query), walker_(engine.borrow_walker()) {
-            walker_->attach(meter);
-        }
+            : engine_(engine), query_(query), walker_(engine.pool_.borrow(&meter)) {}
 
         void give_back() {
             if (deleted_ > 0) walker_->restore_all();
-            const std::lock_guard lock(engine_.mutex_);
-            engine_.idle_.push_back(std::move(walker_));
+            engine_.pool_.give_back(std::move(walker_));
         }
 
         Walker<Weighted>& walker() { return *walker_; }
@@ -139,10 +138,7 @@ class TreeEngine final : public Engine {
             const bool edges = query_.kind == Query::Kind::kVerticesAndEdges;
 
             prepare(request.term, {request.threshold, round.depth, round.lookahead});
-            if (engine_.graph().slots() > kSlotsInCache) {
-                walker_->scout(root,
-                               std::min(request.expected_work / kWorkPerScouted, kMostScouted));
-            }
+            walker_->scout(root, request.expected_work);
             Interval ratio = walker_->ratio(root, intercept, [&](Slot slot, Bounds child) {
                 if (edges) results[1 + slot - first] = {child[0], child[1]};
             });
@@ -150,16 +146,12 @@ class TreeEngine final : public Engine {
                 results[0] = log_of_one_plus(ratio);
                 return walker_->take_tally();
             }
-            const Bounds both{ratio.lower, ratio.upper};
-            const Bounds empty = value_of(both, 0);
-            results[0] = enclose(engine_.has_activities_on_edges() ? empty : both / (1 + both), 0);
+            results[0] = vertex_probability<typename Weighted::Recurrence>(ratio);
             if (engine_.absent[root]) results[0] = {0, 0};
-
-            // P(uv) = activity * p_v(G - u) * p_u(G).
             for (Slot slot = first; edges && slot < engine_.graph().end(root); ++slot) {
                 Interval& result = results[1 + slot - first];
                 const Bounds child{result.lower, result.upper};
-                result = enclose(child * empty * engine_.weighted_.edge_activity(slot), 0);
+                result = edge_probability(ratio, child, engine_.weighted_.edge_activity(slot));
             }
             return walker_->take_tally();
         }
@@ -196,16 +188,6 @@ class TreeEngine final : public Engine {
         Meter& meter_;
         std::vector<std::optional<Worker>> workers_;
     };
-
-    // Setting up a walker takes time in proportion to the graph, which one marginal should not.
-    std::unique_ptr<Walker<Weighted>> borrow_walker() const {
-        if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-            auto walker = std::move(idle_.back());
-            idle_.pop_back();
-            return walker;
-        }
-        return std::make_unique<Walker<Weighted>>(weighted_);
-    }
 
     // Every thread walks the top of the tree, and evaluates the subtrees that it claims. A last
     // walk folds their values. Where a tree is cut does not depend on values, so all walks agree.
@@ -251,8 +233,20 @@ class TreeEngine final : public Engine {
     }
 
     Weighted weighted_;
-    mutable std::mutex mutex_;
-    mutable std::vector<std::unique_ptr<Walker<Weighted>>> idle_;
+    WalkerPool<Weighted> pool_{weighted_};
 };
+
+// Calls `action` with the walkers of an engine, whichever of the four kinds it is.
+template <class Action>
+void with_walkers(const Engine& engine, const Action& action) {
+    const auto call = [&]<class Rule>(Rule) {
+        if (engine.activities.size() == 1) {
+            action(static_cast<const TreeEngine<WeightedGraph<Rule, true>>&>(engine).pool());
+        } else {
+            action(static_cast<const TreeEngine<WeightedGraph<Rule, false>>&>(engine).pool());
+        }
+    };
+    engine.has_activities_on_edges() ? call(MonomerDimerRecurrence{}) : call(HardCoreRecurrence{});
+}
 
 }  // namespace sawtree

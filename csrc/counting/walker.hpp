@@ -10,11 +10,13 @@
 
 namespace sawtree {
 
-// A node is expanded if it is above `depth`, and its weighted gain is above `threshold`.
+// A node is expanded if it is above `depth`, and its weighted gain is above `threshold`. Once
+// the tally has passed `most_work`, none is.
 struct Truncation {
     double threshold;
     std::uint32_t depth = std::numeric_limits<std::uint32_t>::max();
     bool lookahead = false;
+    std::uint64_t most_work = std::numeric_limits<std::uint64_t>::max();
 };
 
 struct Tally {
@@ -57,7 +59,9 @@ class alignas(128) Walker {
         refreshed_ = false;
     }
 
-    // Deletes a vertex until `restore_all`.
+    bool has(Vertex v) const { return states_[v] != 0; }
+
+    // Deletes a vertex that is there, until `restore_all`.
     void remove(Vertex v) {
         states_[v] = 0;
         for (const Vertex u : graph_.neighbours(v))
@@ -65,9 +69,10 @@ class alignas(128) Walker {
         refreshed_ = false;
     }
 
-    // Once the meter has ended, walks expand nothing more. Their bounds hold all the same.
-    void attach(Meter& meter) {
-        meter_ = &meter;
+    // Once the meter has ended, walks expand nothing more. Their bounds hold all the same. Only
+    // the lookahead cannot do without a meter.
+    void attach(Meter* meter) {
+        meter_ = meter;
         unmetered_ = 0;
         halted_ = false;
     }
@@ -79,9 +84,11 @@ class alignas(128) Walker {
         }
     }
 
-    // Brings about that many nodes near a root into the cache. A walk would wait for each in turn;
-    // breadth first, the loads of a whole level overlap.
-    void scout(Vertex root, std::size_t nodes) {
+    // Brings the nodes near a root into the cache, for a walk of about that much work. The walk
+    // would wait for each in turn; breadth first, the loads of a whole level overlap.
+    void scout(Vertex root, double work) {
+        if (graph_.slots() <= kSlotsInCache) return;
+        const auto nodes = static_cast<std::size_t>(std::min(work / kWorkPerScouted, kMostScouted));
         scouted_.resize(std::max(scouted_.size(), 3 * nodes + 1));
         Edge* const queue = scouted_.data();  // from a parent to a child
         queue[0] = {root, root};
@@ -93,7 +100,7 @@ class alignas(128) Walker {
                     continue;  // A hub's row would cost more than the walk.
                 for (const Vertex u : graph_.neighbours(v)) {
                     __builtin_prefetch(&states_[u]);
-                    graph_.prefetch_place(u);
+                    weighted_.prefetch_vertex(u);
                     queue[found] = {v, u};
                     found += u != parent;
                 }
@@ -101,7 +108,7 @@ class alignas(128) Walker {
             begin = end;
             for (std::size_t i = begin; i < found; ++i) {
                 const Edge edge = queue[end] = queue[i];
-                graph_.prefetch_row(edge.second);
+                weighted_.prefetch_row(edge.second);
                 end += states_[edge.second] & 1;
             }
         }
@@ -123,7 +130,7 @@ class alignas(128) Walker {
     // The value of a node that an interceptor was offered. For that interceptor to call.
     Bounds value(const Node& node) {
         const Bounds folded = walk(node, NoInterceptor{}, [](Slot, Bounds) {});
-        const auto there = [&](Vertex u) { return states_[u] != 0; };
+        const auto there = [&](Vertex u) { return has(u); };
         return value_of(folded, std::ranges::count_if(graph_.neighbours(node.vertex), there));
     }
 
@@ -131,6 +138,11 @@ class alignas(128) Walker {
     using Recurrence = typename Weighted::Recurrence;
 
     static constexpr std::uint64_t kWorkPerReport = 1 << 16;
+
+    // Larger graphs outgrow the processor's near caches, which hold about this many scouted nodes.
+    static constexpr std::size_t kSlotsInCache = 1 << 19;
+    static constexpr double kMostScouted = 2048;
+    static constexpr double kWorkPerScouted = Weighted::kCutsReadRows ? 2.5 : 5;
 
     // A neighbour of a node on the path that was not deleted, and its state before the node came.
     struct Child {
@@ -173,11 +185,6 @@ class alignas(128) Walker {
             // Look at the head's children: fold those that are cut, and list the others.
             const auto neighbours = graph_.neighbours(vertex);
             make_room(frames, saved + neighbours.size());
-            const std::uint64_t work = (neighbours.size() + kWorkPerNode) * (UseLookahead ? 2 : 1);
-            tally_.work += work;
-            const bool halted = !kIntercepted && meter(work);
-            const bool may_expand = !halted && top.level + (frames - base) + 1 < truncation_.depth;
-            const double threshold = may_expand ? truncation_.threshold : kNever;
             const std::size_t first_pending = pending;
             Pending* const list = pending_.data();
             Child* const first_child = children_.data() + saved;
@@ -187,6 +194,15 @@ class alignas(128) Walker {
                 end_child += states[u] & 1;
                 graph_.prefetch_place(u);
             }
+            std::uint64_t work = (neighbours.size() + kWorkPerNode) * (UseLookahead ? 2 : 1);
+            for (const Child* child = first_child; child != end_child; ++child) {
+                work += weighted_.work_of_cut(child->vertex);
+            }
+            tally_.work += work;
+            const bool halted =
+                !kIntercepted && (meter(work) || tally_.work > truncation_.most_work);
+            const bool may_expand = !halted && top.level + (frames - base) + 1 < truncation_.depth;
+            const double threshold = may_expand ? truncation_.threshold : kNever;
             Bounds folded = weighted_.start(vertex);
             for (const Child* child = first_child; child != end_child; ++child) {
                 const Cut& plain = weighted_.cut(child->vertex, states);
@@ -265,7 +281,7 @@ class alignas(128) Walker {
     }
 
     bool meter(std::uint64_t work) {
-        if ((unmetered_ += work) >= kWorkPerReport) [[unlikely]] {
+        if ((unmetered_ += work) >= kWorkPerReport && meter_) [[unlikely]] {
             meter_->add(std::exchange(unmetered_, 0));
             halted_ = meter_->ended();
         }

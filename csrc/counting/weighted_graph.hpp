@@ -1,6 +1,8 @@
 // A graph with its activities, and bounds on a node's value that do not look below it.
 #pragma once
 
+#include <limits>
+#include <span>
 #include <vector>
 
 #include "counting/recurrences.hpp"
@@ -31,11 +33,19 @@ template <class Rule, bool Uniform>
 class WeightedGraph {
   public:
     using Recurrence = Rule;
+    static constexpr bool kCutsReadRows = !Uniform;
 
-    // `activities` has one for each vertex or edge, or just one if they are uniform.
-    WeightedGraph(Graph graph, std::vector<double> activities)
-        : graph_(std::move(graph)), activities_(std::move(activities)) {
-        constexpr Bounds kAnything{0, 1};
+    // `activities` has one for each vertex or edge, or just one if they are uniform. The range of a
+    // vertex of more than `most_summed` edges takes no account of their activities.
+    WeightedGraph(Graph graph, std::span<const double> activities,
+                  std::uint32_t most_summed = std::numeric_limits<std::uint32_t>::max())
+        : graph_(std::move(graph)), most_summed_(most_summed) {
+        if constexpr (Rule::kActivityOnEdges && !Uniform) {
+            activities_.resize(graph_.slots());
+            for (Slot s = 0; s < graph_.slots(); ++s) activities_[s] = activities[graph_.edge(s)];
+        } else {
+            activities_.assign(activities.begin(), activities.end());
+        }
         if constexpr (Uniform) {
             // A child has its parent deleted, so it has at most this many children itself.
             const std::uint32_t most = std::max(graph_.max_degree(), 1u) - 1;
@@ -51,23 +61,33 @@ class WeightedGraph {
                 ratio = fold(ratio, 0, range(0));
             }
         } else {
-            if constexpr (Rule::kActivityOnEdges) {
-                std::vector<double> by_slot(graph_.slots());
-                for (Slot s = 0; s < by_slot.size(); ++s) by_slot[s] = activities_[graph_.edge(s)];
-                activities_ = std::move(by_slot);
-            }
             least_values_.resize(graph_.vertices());
-            for (Vertex v = 0; v < graph_.vertices(); ++v) {
-                Bounds ratio = start(v);
-                for (Slot s = graph_.begin(v); s < graph_.end(v); ++s) {
-                    ratio = fold(ratio, s, kAnything);
-                }
-                least_values_[v] = value_of(ratio, graph_.degree(v))[0];
-            }
+            for (Vertex v = 0; v < graph_.vertices(); ++v) find_least_value(v);
         }
     }
 
     const Graph& graph() const { return graph_; }
+
+    // Changes the activity of `v`, or of a slot of it, between walks. All is then as if it had been
+    // given so from the start.
+    void set_activity(Vertex v, std::uint32_t place, double activity)
+        requires(!Uniform)
+    {
+        activities_[place] = activity;
+        find_least_value(v);
+    }
+
+    // As `Graph`'s hints, with what a cut reads besides.
+    void prefetch_vertex(Vertex v) const {
+        graph_.prefetch_place(v);
+        if constexpr (!Uniform) __builtin_prefetch(&least_values_[v]);
+    }
+    void prefetch_row(Vertex v) const {
+        graph_.prefetch_row(v);
+        if constexpr (!Uniform) {
+            __builtin_prefetch(activities_.data() + (Rule::kActivityOnEdges ? graph_.begin(v) : v));
+        }
+    }
 
     Bounds start(Vertex v) const {
         return Rule::start(Rule::kActivityOnEdges ? 0 : activities_[Uniform ? 0 : v]);
@@ -109,6 +129,9 @@ class WeightedGraph {
         }
     }
 
+    // The work of `cut`. That of a short row is part of `kWorkPerNode`.
+    std::uint32_t work_of_cut(Vertex child) const { return Uniform ? 0 : graph_.degree(child) / 8; }
+
     // The estimated effect on ln(1 + ratio) at a root, as `Cut::transmission` has it for others.
     double root_weight(Vertex root, const VertexState* states) const {
         if constexpr (Uniform) {
@@ -120,6 +143,20 @@ class WeightedGraph {
     }
 
   private:
+    static constexpr Bounds kAnything{0, 1};
+
+    // A hard-core ratio is at most the vertex's activity, whatever its degree.
+    void find_least_value(Vertex v) {
+        const std::uint32_t children = Rule::kActivityOnEdges ? graph_.degree(v) : 0;
+        least_values_[v] = 0;
+        if (children > most_summed_) return;
+        Bounds ratio = start(v);
+        for (std::uint32_t i = 0; i < children; ++i) {
+            ratio = fold(ratio, graph_.begin(v) + i, kAnything);
+        }
+        least_values_[v] = value_of(ratio, children)[0];
+    }
+
     static double weight_of(Bounds ratio, std::uint32_t children) {
         return Rule::root_weight(ratio, value_of(ratio, children), children);
     }
@@ -138,10 +175,11 @@ class WeightedGraph {
     }
 
     Graph graph_;
-    std::vector<double> activities_;
+    std::uint32_t most_summed_;
+    LargeVector<double> activities_;  // by vertex or by slot
     std::vector<Cut> by_state_;
     std::vector<double> root_weights_;
-    std::vector<double> least_values_;
+    LargeVector<double> least_values_;
 };
 
 }  // namespace sawtree

@@ -3,6 +3,7 @@
 #include <random>
 #include <vector>
 
+#include "brute_force.hpp"
 #include "check.hpp"
 #include "sawtree/counting/refinement.hpp"
 #include "sawtree/graph/walk_counts.hpp"
@@ -10,19 +11,6 @@
 using namespace sawtree;
 
 namespace {
-
-std::vector<Edge> grid(Vertex side) {
-    std::vector<Edge> edges;
-    for (Vertex v = 0; v < side * side; ++v) {
-        if (v % side > 0) edges.push_back({v - 1, v});
-        if (v >= side) edges.push_back({v - side, v});
-    }
-    return edges;
-}
-
-bool holds(const Interval& interval, long double exact) {
-    return interval.lower <= exact && exact <= interval.upper;
-}
 
 // Where `long double` is wider than `double`, this tests the last bits too.
 void check_logarithms() {

@@ -42,6 +42,17 @@ class Model {
     // The logarithm of the product of the pinned activities.
     Interval log_pinned() const;
 
+    // A proven interval for the probability that a vertex is occupied, or a monomer. It deepens one
+    // tree on the calling thread until the width is at most `tolerance` or about `most_work` is
+    // spent, so compare the width. Nothing can stop it: leave long jobs to `Refinement`.
+    //
+    // The first call on each thread at work takes time in proportion to the graph. Later ones do
+    // not, and allocate only for a larger tree than any before.
+    Interval marginal(Vertex v, double tolerance, double most_work) const;
+
+    // The same for the probability that two vertices are matched to each other.
+    Interval edge_marginal(Edge edge, double tolerance, double most_work) const;
+
     // For the library's own use.
     const Engine& engine() const { return *engine_; }
 
