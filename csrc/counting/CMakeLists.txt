@@ -1,5 +1,6 @@
 target_sources(sawtree PRIVATE
   exact.cpp
+  live_model.cpp
   model.cpp
   planner.cpp
   race.cpp
