@@ -13,12 +13,15 @@ def kernel_files(monkeypatch, tmp_path):
     monkeypatch.setattr(_machine, "_CGROUPS", tmp_path / "cgroup")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
 
+    _machine._granted_cpus.cache_clear()
+
     def write(files):
         for name, text in {"proc/meminfo": "MemAvailable: 900000 kB\n", **files}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
 
-    return write
+    yield write
+    _machine._granted_cpus.cache_clear()
 
 
 def test_no_limits(kernel_files):

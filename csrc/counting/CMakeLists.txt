@@ -5,6 +5,7 @@ target_sources(sawtree PRIVATE
   planner.cpp
   race.cpp
   refinement.cpp
+  sampler.cpp
   submodel.cpp
   sweep_contender.cpp
   tree_contender.cpp

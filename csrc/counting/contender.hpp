@@ -79,8 +79,9 @@ struct Turn {
         return job.control().delegate && work >= 2 * each ? each : 0;
     }
 
-    std::vector<std::string> delegate(const std::vector<std::string>& tasks) const {
-        std::vector<std::string> replies = job.control().delegate(tasks);
+    std::vector<std::string> delegate(const std::vector<std::string>& tasks, double work) const {
+        const double until = std::min(first_fraction + work * fraction_per_work, 1.0);
+        std::vector<std::string> replies = job.control().delegate(tasks, until);
         if (replies.size() != tasks.size()) throw std::invalid_argument("each task needs one reply");
         return replies;
     }

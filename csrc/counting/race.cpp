@@ -108,7 +108,7 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
 
         // What is left of a time limit, in work, at the rate so far.
         const double rate = spent < 1e7 ? kWorkPerSecond : spent / seconds_between(began, now);
-        const double affordable = timed ? 0.9 * rate * seconds_between(now, leg.deadline) : goal.most_work;
+        const double affordable = timed ? 0.9 * rate * seconds_between(now, leg.deadline) : std::max(goal.most_work, goal.patience);
         const double aim = forecast > affordable && std::isfinite(width) ? std::max(goal.tolerance, kNextWidth * width) : goal.tolerance;
         const auto [entry, step, left] = choose(goal.tolerance, aim, std::min(affordable, grace_ends - spent), kHeadStart * leg.share);
         if (!entry) return finish(std::isinf(grace_ends) ? Status::kTooCostly : Status::kExhausted, forecast);

@@ -135,7 +135,7 @@ std::pair<double, bool> TreeContender::evaluate(Round& round, const Turn& turn, 
             task.put(round.depth).put(round.lookahead).put(allowance);
             tasks.push_back(task.put_all(std::span(round.requests).subspan(starts[i], starts[i + 1] - starts[i])).text);
         }
-        for (std::size_t i = 0; const std::string& text : turn.delegate(tasks)) {
+        for (std::size_t i = 0; const std::string& text : turn.delegate(tasks, expected)) {
             const std::size_t first = starts[i++];
             if (text.empty()) continue;
             MessageReader reply(text);

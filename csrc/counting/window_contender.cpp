@@ -19,7 +19,10 @@ constexpr double kOverrun = 6;
 constexpr double kFirstWork = 600;
 
 // Lighter windows are swept side by side, and heavier ones, which need much memory, in turn.
-constexpr double kHeavyWorkPerMember = 3e7;
+constexpr double kHeavyWorkPerMember = 8e6;
+
+// A window that needs more is too wide, even if there is room for it.
+constexpr double kMostWindowBytes = 0x1p30;
 
 class WindowContender final : public Contender {
   public:
@@ -27,7 +30,8 @@ class WindowContender final : public Contender {
         : findings_(findings), alone_(alone), planner_(findings.summed, kNarrowingPerLayer, kGrowthPerLayer) {}
 
     double forecast(double tolerance) const override {
-        return summaries_.empty() || over_ ? INFINITY : planner_.forecast(summaries_, tolerance);
+        if (summaries_.empty() || over_ || (too_wide_ && !findings_.summed)) return INFINITY;
+        return planner_.forecast(summaries_, tolerance);
     }
 
     double next_step(double tolerance, double) const override {
@@ -43,7 +47,7 @@ class WindowContender final : public Contender {
         if (!terms_) {
             try {
                 make_terms(turn.job);
-            } catch (const std::invalid_argument&) {
+            } catch (const OddCycle&) {
                 if (alone_) throw;
                 over_ = true;
             }
@@ -137,7 +141,7 @@ class WindowContender final : public Contender {
         for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
             tasks.push_back(MessageWriter{turn.address}.put_all(requests.subspan(starts[i], starts[i + 1] - starts[i])).text);
         }
-        for (std::size_t task = 0; const std::string& text : turn.delegate(tasks)) {
+        for (std::size_t task = 0; const std::string& text : turn.delegate(tasks, expected)) {
             MessageReader reply(text);
             for (std::size_t i = starts[task++]; i < starts[task] && !text.empty(); ++i) {
                 replies[i] = reply.get<WindowReply>();
@@ -158,13 +162,15 @@ class WindowContender final : public Contender {
             if (!is_heavy) light_work += requests[i].expected_work;
         }
         std::ranges::stable_sort(light, std::greater{}, [&](std::size_t i) { return requests[i].expected_work; });
-        std::vector<std::optional<WindowCutter>> cutters(job.control().threads);
+        const unsigned threads = job.control().threads;
+        const double room = heavy.empty() && light_work < 1e8 ? INFINITY : job.control().available_memory() / 1.5;
+        std::vector<std::optional<WindowCutter>> cutters(threads);
         job.parallel_for(light.size(), light_work < 1e5 ? light.size() + 1 : 1, [&](std::size_t i, unsigned worker) {
             if (meter.add(0), meter.ended()) return;
-            if (!cutters[worker]) cutters[worker].emplace(findings_, *terms_, meter, false);
+            if (!cutters[worker]) cutters[worker].emplace(findings_, *terms_, meter, false, std::min(room / threads, kMostWindowBytes));
             replies[light[i]] = cutters[worker]->evaluate(requests[light[i]], results[light[i]]);
         });
-        if (!heavy.empty()) cutters[0].emplace(findings_, *terms_, meter, true);
+        if (!heavy.empty()) cutters[0].emplace(findings_, *terms_, meter, true, std::min(room, kMostWindowBytes));
         for (const std::size_t i : heavy) {
             if (!meter.ended()) replies[i] = cutters[0]->evaluate(requests[i], results[i]);
         }

@@ -23,8 +23,6 @@ constexpr double kWorkPerVertex = 100;
 // window takes this much work for each vertex, beside which trying costs little.
 constexpr double kWorkWorthSplitting = 2e4;
 
-constexpr double kMostWindowBytes = 0x1p30;
-
 }  // namespace
 
 WindowTerms::WindowTerms(Job& job, const Findings& findings) {
@@ -32,9 +30,7 @@ WindowTerms::WindowTerms(Job& job, const Findings& findings) {
     const Vertex n = graph.vertices();
     BreadthFirst search(job, graph);
     search.farthest(search.farthest(std::views::iota(Vertex{0}, n)));
-    if (search.edge_within_layer()) {
-        throw std::invalid_argument("the window method needs a graph with no cycle of odd length");
-    }
+    if (const auto edge = search.edge_within_layer()) throw OddCycle(*edge);
     const std::vector<Vertex>& order = search.reached();
 
     if (findings.summed) {
@@ -84,8 +80,8 @@ struct WindowCutter::Cutout {
     double work = INFINITY;
 };
 
-WindowCutter::WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded)
-    : findings_(findings), terms_(terms), meter_(meter), threaded_(threaded),
+WindowCutter::WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded, double most_bytes)
+    : findings_(findings), terms_(terms), meter_(meter), threaded_(threaded), most_bytes_(most_bytes),
       search_(meter.job(), findings.model.graph()), submodel_(findings.model) {}
 
 WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance) {
@@ -109,7 +105,7 @@ WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uin
     if (cutout.work <= allowance) {
         cutout.plan = orders.plan(meter_.job());
         const SweepCost cost = real_cost(cutout.graph, *cutout.plan, cutout.activities, !findings_.summed);
-        cutout.work = cost.bytes > kMostWindowBytes ? INFINITY : preparation + cost.work * (findings_.summed ? 2 : 1);
+        cutout.work = cost.bytes > most_bytes_ ? INFINITY : preparation + cost.work * (findings_.summed ? 2 : 1);
     }
     return cutout;
 }

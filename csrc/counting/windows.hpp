@@ -20,7 +20,7 @@ namespace sawtree {
 // marginals it is a few layers, or one root.
 class WindowTerms {
   public:
-    // Throws `std::invalid_argument` unless the graph is bipartite.
+    // Throws `OddCycle` unless the graph is bipartite.
     WindowTerms(Job& job, const Findings& findings);
 
     std::size_t size() const { return starts_.size() - 1; }
@@ -62,7 +62,7 @@ class WindowCutter {
   public:
     static constexpr std::uint32_t kLeastRadius = 3;
 
-    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded);
+    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded, double most_bytes);
 
     // Sets `results` to the term's part of ln Z, or to the results at its roots.
     WindowReply evaluate(const WindowRequest& request, std::vector<Interval>& results);
@@ -78,6 +78,7 @@ class WindowCutter {
     const WindowTerms& terms_;
     Meter& meter_;
     bool threaded_;
+    double most_bytes_;
     BreadthFirst search_;
     SubmodelMaker submodel_;
     std::span<const std::uint32_t> members_;

@@ -1,8 +1,10 @@
 """What this process may use of its machine, container limits included."""
 
+import functools
 import math
 import os
 import resource
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,14 +15,18 @@ _CGROUPS = Path("/sys/fs/cgroup")
 def usable_cpus() -> int:
     """The CPUs in the affinity mask, or fewer if a control group grants less time than that."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for group in _control_groups("cpu"):
-        grant = _numbers(group / "cpu.max") or [
-            *_numbers(group / "cpu.cfs_quota_us"),
-            *_numbers(group / "cpu.cfs_period_us"),
-        ]
-        if len(grant) == 2:
-            cpus = min(cpus, math.ceil(grant[0] / grant[1]))
-    return cpus
+    return min([cpus, *_granted_cpus(int(time.monotonic()))])
+
+
+@functools.lru_cache(maxsize=1)
+def _granted_cpus(second: int) -> list[int]:
+    """Read at most once a second, since that takes longer than a small call does."""
+    grants = (
+        _numbers(group / "cpu.max")
+        or [*_numbers(group / "cpu.cfs_quota_us"), *_numbers(group / "cpu.cfs_period_us")]
+        for group in _control_groups("cpu")
+    )
+    return [math.ceil(grant[0] / grant[1]) for grant in grants if len(grant) == 2]
 
 
 def available_memory() -> int:

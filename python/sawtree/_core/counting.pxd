@@ -1,7 +1,13 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from sawtree._core.support cimport Control, raise_exception
+
+
+cdef extern from "counting_glue.hpp" namespace "sawtree::python":
+    Control counting_control(unsigned threads, object report, object memory, object delegate)
+    void raise_counting_exception()
 
 
 cdef extern from "sawtree/support/interval.hpp" namespace "sawtree" nogil:
@@ -28,6 +34,10 @@ cdef extern from "<span>" nogil:
     cdef cppclass Doubles "std::span<const double>":
         Doubles()
         Doubles(const double*, size_t)
+
+    cdef cppclass Bytes "std::span<std::uint8_t>":
+        Bytes()
+        Bytes(uint8_t*, size_t)
 
     cdef cppclass IntervalSpan "std::span<const sawtree::Interval>":
         const Interval& operator[](size_t)
@@ -57,6 +67,8 @@ cdef extern from "sawtree/counting/model.hpp" namespace "sawtree" nogil:
     cdef cppclass Model:
         Model(const Model&) except +raise_exception
         Graph& graph()
+        Interval marginal(uint32_t v, double tolerance, double most_work) except +raise_exception
+        Interval edge_marginal(Edge, double tolerance, double most_work) except +raise_exception
 
         @staticmethod
         Model hard_core(
@@ -74,6 +86,12 @@ cdef extern from "sawtree/counting/model.hpp" namespace "sawtree" nogil:
 
 cdef extern from "sawtree/counting/refinement.hpp" namespace "sawtree" nogil:
     const double kWorkPerSecond
+
+    cdef enum class Method:
+        kAuto
+        kSaw
+        kExact
+        kWindow
 
     cdef cppclass Goal:
         double tolerance
@@ -96,12 +114,34 @@ cdef extern from "sawtree/counting/refinement.hpp" namespace "sawtree" nogil:
         Refinement(Refinement) except +raise_exception
 
         @staticmethod
-        Refinement log_partition(const Model&)
+        Refinement log_partition(const Model&, Method)
 
         @staticmethod
-        Refinement marginals(const Model&, vector[uint32_t] vertices, bint edges)
+        Refinement marginals(const Model&, vector[uint32_t] vertices, bint edges, Method)
 
-        Outcome narrow(const Goal&, const Control&) except +raise_exception
+        Outcome narrow(const Goal&, const Control&) except +raise_counting_exception
         Outcome cut_at_depth(uint32_t depth, const Goal&, const Control&) except +raise_exception
         Interval total() except +raise_exception
         IntervalSpan probabilities(size_t i) except +raise_exception
+        vector[Method] methods() except +raise_exception
+        string serve(const string& task, double seconds, const Control&) except +raise_exception
+
+
+cdef extern from "sawtree/counting/exact.hpp" namespace "sawtree" nogil:
+    vector[uint64_t] count_configurations(
+        const Model&, const Control&
+    ) except +raise_counting_exception
+    vector[vector[uint64_t]] count_by_size(
+        const Model&, const Control&
+    ) except +raise_counting_exception
+
+
+cdef extern from "sawtree/counting/sampler.hpp" namespace "sawtree" nogil:
+    cdef cppclass Sampler:
+        Sampler(
+            const Model&, size_t places, double tv, Method, const Control&
+        ) except +raise_counting_exception
+        Method method()
+        void draw(
+            uint64_t seed, uint64_t first, size_t count, Bytes rows, const Control&
+        ) except +raise_counting_exception

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ from sawtree._control import Report
 
 LARGEST_ACTIVITY: float
 WORK_PER_SECOND: float
+METHODS: tuple[str, ...]
 
 class Walks:
     def __init__(self, vertices: int, edges: NDArray[np.uint32]) -> None: ...
@@ -24,12 +26,28 @@ class Engine:
         activities: NDArray[np.float64],
         pinned: NDArray[np.float64],
     ) -> None: ...
+    def marginal(self, v: int, tolerance: float, most_work: float) -> tuple[float, float]: ...
+    def edge_marginal(
+        self, u: int, v: int, tolerance: float, most_work: float
+    ) -> tuple[float, float]: ...
+    def count(self, threads: int, report: Report | None) -> int: ...
+    def count_by_size(self, threads: int, report: Report | None) -> list[int]: ...
+
+class Samples:
+    def __init__(
+        self, engine: Engine, places: int, tv: float, method: str, threads: int, report: Report | None
+    ) -> None: ...
+    @property
+    def method(self) -> str: ...
+    def draw(
+        self, seed: int, first: int, count: int, threads: int, report: Report | None
+    ) -> NDArray[np.bool_]: ...
 
 class Intervals:
     """For ln Z, or for the probabilities at `vertices`."""
 
     def __init__(
-        self, engine: Engine, vertices: NDArray[np.uint32] | None = None, edges: bool = False
+        self, engine: Engine, method: str, vertices: NDArray[np.uint32] | None, edges: bool
     ) -> None: ...
     def narrow(
         self,
@@ -39,8 +57,11 @@ class Intervals:
         trial_work: float,
         threads: int,
         report: Report | None,
+        delegate: Callable[[list[bytes], float], list[bytes]] | None,
     ) -> tuple[Literal["reached", "timed out", "too costly", "exhausted"], float]:
         """Returns how it ended and the forecast work. A `depth` or `trial_work` of 0 is none."""
+    def serve(self, task: bytes, seconds: float, threads: int) -> bytes: ...
+    def method(self) -> str: ...
     def total(self) -> tuple[float, float]: ...
     def of_vertices(self) -> NDArray[np.float64]:
         """The lower bounds, and the upper ones."""

@@ -6,9 +6,24 @@ from sawtree._core.support cimport make_control
 
 import numpy as np
 
+from sawtree._machine import available_memory
+
 LARGEST_ACTIVITY = kLargestActivity
 WORK_PER_SECOND = kWorkPerSecond
 STATUSES = ("reached", "timed out", "too costly", "exhausted")
+METHODS = ("auto", "saw", "exact", "window")
+
+
+cdef Control control_for(unsigned threads, report, delegate=None):
+    return counting_control(threads, report, available_memory, delegate)
+
+
+cdef Method method_named(name):
+    return <Method> <int> METHODS.index(name)
+
+
+cdef as_int(const vector[uint64_t]& limbs):
+    return int.from_bytes((<char*> limbs.data())[: 8 * limbs.size()], "little")
 
 
 cdef Edges edge_span(const uint32_t[:, ::1] edges) noexcept nogil:
@@ -65,29 +80,81 @@ cdef class Engine:
                     edge_span(edges), double_span(activities), double_span(pinned)
                 )))
 
+    def marginal(self, uint32_t v, double tolerance, double most_work):
+        cdef Interval found
+        with nogil:
+            found = self.model.get().marginal(v, tolerance, most_work)
+        return found.lower, found.upper
+
+    def edge_marginal(self, uint32_t u, uint32_t v, double tolerance, double most_work):
+        cdef Interval found
+        cdef Edge edge = Edge(u, v)
+        with nogil:
+            found = self.model.get().edge_marginal(edge, tolerance, most_work)
+        return found.lower, found.upper
+
+    def count(self, unsigned threads, report):
+        cdef Control control = control_for(threads, report)
+        cdef vector[uint64_t] count
+        with nogil:
+            count = count_configurations(dereference(self.model), control)
+        return as_int(count)
+
+    def count_by_size(self, unsigned threads, report):
+        cdef Control control = control_for(threads, report)
+        cdef vector[vector[uint64_t]] counts
+        with nogil:
+            counts = count_by_size(dereference(self.model), control)
+        return [as_int(counts[size]) for size in range(counts.size())]
+
+
+cdef class Samples:
+    cdef unique_ptr[Sampler] sampler
+    cdef size_t places
+
+    def __cinit__(self, Engine engine, size_t places, double tv, method, unsigned threads, report):
+        cdef Control control = control_for(threads, report)
+        cdef Method chosen = method_named(method)
+        self.places = places
+        with nogil:
+            self.sampler.reset(new Sampler(dereference(engine.model), places, tv, chosen, control))
+
+    @property
+    def method(self):
+        return METHODS[<int> self.sampler.get().method()]
+
+    def draw(self, uint64_t seed, uint64_t first, size_t count, unsigned threads, report):
+        cdef Control control = control_for(threads, report)
+        samples = np.zeros((count, self.places), np.bool_)
+        cdef uint8_t[::1] rows = samples.reshape(-1).view(np.uint8)
+        with nogil:
+            self.sampler.get().draw(seed, first, count, Bytes(&rows[0], rows.shape[0]), control)
+        return samples
+
 
 cdef class Intervals:
     cdef Engine engine
     cdef vector[uint32_t] vertices
     cdef unique_ptr[Refinement] refinement
 
-    def __cinit__(self, Engine engine, const uint32_t[::1] vertices=None, bint edges=False):
+    def __cinit__(self, Engine engine, method, const uint32_t[::1] vertices, bint edges):
+        cdef Method chosen = method_named(method)
         self.engine = engine
         if vertices is None:
             self.refinement.reset(new Refinement(
-                Refinement.log_partition(dereference(engine.model))
+                Refinement.log_partition(dereference(engine.model), chosen)
             ))
         else:
             self.vertices.assign(&vertices[0], &vertices[0] + vertices.shape[0])
             self.refinement.reset(new Refinement(
-                Refinement.marginals(dereference(engine.model), self.vertices, edges)
+                Refinement.marginals(dereference(engine.model), self.vertices, edges, chosen)
             ))
 
     def narrow(
         self, double tolerance, uint32_t depth, double seconds, double trial_work,
-        unsigned threads, report,
+        unsigned threads, report, delegate,
     ):
-        cdef Control control = make_control(threads, report)
+        cdef Control control = control_for(threads, report, delegate)
         cdef Goal goal
         cdef Outcome outcome
         goal.tolerance = tolerance
@@ -101,6 +168,17 @@ cdef class Intervals:
             else:
                 outcome = self.refinement.get().cut_at_depth(depth, goal, control)
         return STATUSES[<int> outcome.status], outcome.forecast
+
+    def serve(self, string task, double seconds, unsigned threads):
+        cdef Control control = control_for(threads, None)
+        cdef string reply
+        with nogil:
+            reply = self.refinement.get().serve(task, seconds, control)
+        return reply
+
+    def method(self):
+        cdef vector[Method] methods = self.refinement.get().methods()
+        return "+".join([METHODS[<int> methods[i]] for i in range(methods.size())])
 
     def total(self):
         cdef Interval total = self.refinement.get().total()

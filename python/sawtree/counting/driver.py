@@ -3,17 +3,18 @@
 import math
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor
 from typing import TypeVar
 
 from sawtree._arguments import one_of, real_number, whole_number
-from sawtree._control import ProgressOption, reporting, thread_count
+from sawtree._control import ProgressOption, Report, reporting, thread_count
 from sawtree._core import counting as core
+from sawtree.counting.cluster import Cluster, checked_executor
+from sawtree.counting.problem import Query
 from sawtree.counting.results import Interval, Marginals, show_duration
 from sawtree.errors import JobTooLarge, ToleranceNotReached
 
 Result = TypeVar("Result", bound=Interval | Marginals)
-
-METHODS = ("auto", "saw")
 
 
 class Goal:
@@ -27,10 +28,13 @@ class Goal:
         method: str,
         threads: int | None,
         progress: ProgressOption,
+        executor: Executor | None = None,
         *,
         default_tol: float,
     ) -> None:
-        one_of("method", method, METHODS)
+        self.method = method if method == "auto" else one_of("method", method, core.METHODS)
+        if depth is not None and self.method not in ("auto", "saw"):
+            raise ValueError(f'a depth is for method="saw", not {method!r}')
         if tol is not None and depth is not None:
             raise ValueError("give tol or depth, not both: a depth decides the width")
         if tol is None and time_limit is None and depth is None:
@@ -41,15 +45,22 @@ class Goal:
             math.inf if time_limit is None else real_number("time_limit", time_limit, zero=True)
         )
         self.deadline = time.monotonic() + seconds
-        self.threads = thread_count(threads)
+        self.threads = None if threads is None else thread_count(threads)
         self.progress = progress
+        self.executor = checked_executor(executor)
 
-    def pursue(self, intervals: core.Intervals, result: Callable[[bool], Result]) -> Result:
+    def pursue(
+        self, query: Query, intervals: core.Intervals, result: Callable[[bool], Result]
+    ) -> Result:
         """Narrows the intervals, and returns `result(converged)` unless it is out of reach."""
         with reporting(self.progress) as report:
             seconds = self.deadline - time.monotonic()
-            depth = min(self.depth, 2**32 - 1)
-            status, work = intervals.narrow(self.tol, depth, seconds, 0, self.threads, report)
+            depth, threads = min(self.depth, 2**32 - 1), thread_count(self.threads)
+            delegate = None
+            if self.executor is not None:
+                cluster = Cluster(self.executor, query, self.threads or 1, seconds)
+                delegate = _rounds_on(cluster, report)
+            status, work = intervals.narrow(self.tol, depth, seconds, 0, threads, report, delegate)
         if status == "reached" or (status == "exhausted" and self.tol == 0):
             return result(True)
         if math.isfinite(self.deadline):
@@ -76,3 +87,16 @@ class Goal:
         raise ToleranceNotReached(
             f"tol={self.tol:g} {reason}. The best so far: {found}", best, forecast
         )
+
+
+def _rounds_on(cluster: Cluster, report: Report | None) -> Callable[[list[bytes], float], list[bytes]]:
+    reached = 0.0
+
+    def delegate(tasks: list[bytes], until: float) -> list[bytes]:
+        nonlocal reached
+        start, reached = min(reached, until), until
+        return cluster.run(
+            tasks, lambda done: report("refining", start + done * (until - start)) if report else None
+        )
+
+    return delegate

@@ -2,7 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -11,12 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sawtree._arguments import real_number
-from sawtree._control import ProgressOption, thread_count
+from sawtree._control import ProgressOption, reporting, thread_count
 from sawtree._core import counting as core
 from sawtree.counting.activities import Activity, read_activities
 from sawtree.counting.diagnosis import Diagnosis, diagnose
-from sawtree.counting.driver import Goal
+from sawtree.counting.driver import Goal, Result
 from sawtree.counting.places import EdgePlaces, Places, VertexPlaces, describe
+from sawtree.counting.problem import Problem, Query
+from sawtree.counting.refusals import OddCycle
+from sawtree.counting.sampling import Samples, draw
 from sawtree.counting.results import Floats, LogPartition, Marginals, Probability
 from sawtree.errors import ToleranceNotReached
 from sawtree.graphs import Graph, as_graph
@@ -24,6 +28,9 @@ from sawtree.graphs import Graph, as_graph
 # For each vertex or edge: 1 if it is pinned True, 0 if False, and FREE otherwise.
 Pins = NDArray[np.int8]
 FREE = -1
+
+# One marginal is first tried by one tree on the calling thread, for about a quarter of a millisecond.
+_QUICK_WORK = 1e5
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,10 @@ class Model(ABC):
     - `time_limit`, in seconds. It runs that long, or until it meets a `tol` given as well, and
       returns the best interval.
     - `depth`, at which to cut every tree as the paper does.
+
+    `method` is "saw" for the paper's trees, "exact" for a sweep over a narrow graph, "window" for
+    sweeps over parts of a bipartite one, or "auto" for the cheapest on each component. `executor`
+    is a `concurrent.futures.Executor` that shares a long job, and changes no bit of the result.
     """
 
     _name: ClassVar[str]
@@ -81,10 +92,12 @@ class Model(ABC):
         method: str = "auto",
         threads: int | None = None,
         progress: ProgressOption = None,
+        executor: Executor | None = None,
     ) -> LogPartition:
         """A proven interval for ln Z. By default `tol` is 0.01, which pins Z to within 1%."""
-        goal = Goal(tol, time_limit, depth, method, threads, progress, default_tol=1e-2)
-        return _log_partition(goal, core.Intervals(self._engine))
+        goal = Goal(tol, time_limit, depth, method, threads, progress, executor, default_tol=1e-2)
+        query = Query(self._problem, goal.method)
+        return self._pursue(goal, query, query.open(self._engine), _log_partition)
 
     def refine(
         self, *, method: str = "auto", threads: int | None = None, progress: ProgressOption = None
@@ -94,12 +107,13 @@ class Model(ABC):
         It ends when only rounding is left, or when the next halving is out of reach.
         """
         goal = Goal(None, None, None, method, threads, progress, default_tol=1e300)
-        intervals = core.Intervals(self._engine)
+        query = Query(self._problem, goal.method)
+        intervals = query.open(self._engine)
 
         def halvings() -> Iterator[LogPartition]:
             try:
                 while goal.tol > 0:
-                    found = _log_partition(goal, intervals)
+                    found = self._pursue(goal, query, intervals, _log_partition)
                     yield found
                     goal.tol = found.width / 2
             except ToleranceNotReached as stop:
@@ -129,20 +143,31 @@ class Model(ABC):
         is_edge = places is self._edges
         certain = (self._conditioned.edges if is_edge else self._conditioned.vertices)[place]
         if certain != FREE:
-            return Probability(float(certain), float(certain), True)
+            return Probability(float(certain), float(certain), True, "exact")
 
-        root = self._graph.edges[place, 0] if is_edge else place
-        intervals = core.Intervals(self._engine, np.array([root], np.uint32), is_edge)
+        if goal.tol > 0 and goal.method in ("auto", "saw"):
+            if is_edge:
+                u, v = self._graph.edges[place]
+                lower, upper = self._engine.edge_marginal(u, v, goal.tol, _QUICK_WORK)
+            else:
+                lower, upper = self._engine.marginal(place, goal.tol, _QUICK_WORK)
+            if upper - lower <= goal.tol:
+                if progress is not None:
+                    with reporting(progress):
+                        pass
+                return Probability(lower, upper, True)
 
-        def result(converged: bool) -> Probability:
+        def result(intervals: core.Intervals, converged: bool) -> Probability:
             if is_edge:
                 edges, bounds = intervals.of_edges()
                 lower, upper = bounds[:, edges == place]
             else:
                 lower, upper = intervals.of_vertices()
-            return Probability(lower.item(), upper.item(), converged)
+            return Probability(lower.item(), upper.item(), converged, intervals.method())
 
-        return goal.pursue(intervals, result)
+        root = self._graph.edges[place, 0] if is_edge else place
+        query = Query(self._problem, goal.method, np.array([root], np.uint32), is_edge)
+        return self._pursue(goal, query, query.open(self._engine), result)
 
     def marginals(
         self,
@@ -153,25 +178,61 @@ class Model(ABC):
         method: str = "auto",
         threads: int | None = None,
         progress: ProgressOption = None,
+        executor: Executor | None = None,
     ) -> Marginals:
         """`marginal` for every vertex, and for matchings every edge. By default `tol` is 1e-4."""
-        goal = Goal(tol, time_limit, depth, method, threads, progress, default_tol=1e-4)
+        goal = Goal(tol, time_limit, depth, method, threads, progress, executor, default_tol=1e-4)
         free = np.flatnonzero(self._conditioned.vertices == FREE)
-        intervals = core.Intervals(self._engine, free.astype(np.uint32), self._on_edges)
 
-        def result(converged: bool) -> Marginals:
-            of_edges = None
+        def result(intervals: core.Intervals, converged: bool) -> Marginals:
+            of_edges, ran = None, intervals.method()
             if self._on_edges:
                 lower, upper = _certain_bounds(self._conditioned.edges)
                 edges, bounds = intervals.of_edges()  # Each edge is bounded from both ends.
                 np.maximum.at(lower, edges, bounds[0])
                 np.minimum.at(upper, edges, bounds[1])
-                of_edges = Marginals(self._edges, lower, upper, converged)
+                of_edges = Marginals(self._edges, lower, upper, converged, None, ran)
             lower, upper = _certain_bounds(self._conditioned.vertices)
             lower[free], upper[free] = intervals.of_vertices()
-            return Marginals(self._vertices, lower, upper, converged, of_edges)
+            return Marginals(self._vertices, lower, upper, converged, of_edges, ran)
 
-        return goal.pursue(intervals, result)
+        query = Query(self._problem, goal.method, free.astype(np.uint32), self._on_edges)
+        return self._pursue(goal, query, query.open(self._engine), result)
+
+    def count(self, *, threads: int | None = None, progress: ProgressOption = None) -> int:
+        """The exact number of independent sets, or matchings, that have a weight above zero.
+
+        At activity 1 that is Z. A graph that is too wide is refused with `JobTooLarge`.
+        """
+        with reporting(progress) as report:
+            return self._engine.count(thread_count(threads), report)
+
+    def polynomial(self, *, threads: int | None = None, progress: ProgressOption = None) -> list[int]:
+        """`count` by size, from size 0: the independence or matching-generating polynomial."""
+        with reporting(progress) as report:
+            counts = self._engine.count_by_size(thread_count(threads), report)
+        return [0] * len(self._conditioned.pinned_activities) + counts
+
+    def sample(
+        self,
+        size: int,
+        *,
+        seed: int | None = None,
+        tv: float = 1e-6,
+        method: str = "auto",
+        threads: int | None = None,
+        progress: ProgressOption = None,
+        executor: Executor | None = None,
+    ) -> Samples:
+        """Independent samples, as rows of booleans in the order of `activities`.
+
+        Each is within total variation distance `tv` of the model's law. On a narrow graph, or with
+        `method="exact"`, only rounding separates them. "saw" fixes one vertex at a time.
+        """
+        samples = draw(self._problem, self._engine, size, seed, tv, method, threads, progress, executor)
+        pins = self._edge_pins if self._on_edges else self._vertex_pins
+        samples[:, np.flatnonzero(pins == 1)] = True
+        return samples
 
     def given(self, conditions: Mapping[Any, bool]) -> Self:
         """The model conditioned on these vertices or edges, besides any earlier conditions.
@@ -214,16 +275,32 @@ class Model(ABC):
             raise ValueError(f"{describe(places, place)} is pinned True, but its activity is 0")
         return np.compress(pins == 1, self._activities)
 
+    def _pursue(
+        self,
+        goal: Goal,
+        query: Query,
+        intervals: core.Intervals,
+        result: Callable[[core.Intervals, bool], Result],
+    ) -> Result:
+        try:
+            return goal.pursue(query, intervals, lambda converged: result(intervals, converged))
+        except OddCycle as cycle:
+            edge = tuple(self._graph.labels[v] for v in cycle.args)
+            raise ValueError(
+                f'method="window" needs a bipartite graph, and the edge {edge!r} is on a cycle of '
+                'odd length; use method="auto"'
+            ) from None
+
+    @property
+    def _problem(self) -> Problem:
+        graph, model = self._graph, self._conditioned
+        return Problem(
+            self._on_edges, graph.n_vertices, graph.edges, model.activities, model.pinned_activities
+        )
+
     @cached_property
     def _engine(self) -> core.Engine:
-        model = self._conditioned
-        return core.Engine(
-            self._on_edges,
-            self._graph.n_vertices,
-            self._graph.edges,
-            model.activities,
-            model.pinned_activities,
-        )
+        return self._problem.engine()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_engine"}
@@ -238,8 +315,8 @@ class Model(ABC):
         return f"<{type(self).__name__} at {activity} on a {repr(self._graph)[1:-1]}{pinned}>"
 
 
-def _log_partition(goal: Goal, intervals: core.Intervals) -> LogPartition:
-    return goal.pursue(intervals, lambda converged: LogPartition(*intervals.total(), converged))
+def _log_partition(intervals: core.Intervals, converged: bool) -> LogPartition:
+    return LogPartition(*intervals.total(), converged, intervals.method())
 
 
 def _certain_bounds(pins: Pins) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,15 @@ enum class Method {
     kAuto,    // for each component, whichever of the others is forecast to be cheapest
     kSaw,     // self-avoiding-walk trees: the FPTAS of Section 2.4
     kExact,   // one sweep over a narrow graph; `narrow` throws `TooWide` for any other
-    kWindow,  // sweeps of narrow parts of a bipartite graph
+    kWindow,  // sweeps of narrow parts of a bipartite graph; `narrow` throws `OddCycle` for any other
+};
+
+class OddCycle : public std::invalid_argument {
+  public:
+    explicit OddCycle(Edge on_it)
+        : std::invalid_argument("the window method needs a graph with no cycle of odd length"), edge(on_it) {}
+
+    Edge edge;
 };
 
 struct Goal {

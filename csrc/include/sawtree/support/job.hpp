@@ -34,8 +34,9 @@ struct Control {
 
     // If set, long rounds of a `Refinement` are sent here as tasks, on the calling thread. It must
     // return, in order, what `Refinement::serve` makes of each, wherever that runs. It may return
-    // an empty reply for a task once the goal's time is up.
-    std::function<std::vector<std::string>(const std::vector<std::string>&)> delegate = {};
+    // an empty reply for a task once the goal's time is up. When all are done, so is about the
+    // fraction `until` of the call.
+    std::function<std::vector<std::string>(const std::vector<std::string>& tasks, double until)> delegate = {};
 };
 
 class Stopped : public std::runtime_error {

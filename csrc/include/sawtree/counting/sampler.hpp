@@ -1,0 +1,38 @@
+// Independent samples from a model.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "sawtree/counting/refinement.hpp"
+
+namespace sawtree {
+
+struct Plan;
+
+// Each sample's law is within total variation distance `tv` of the model's. Threads may share one.
+class Sampler {
+  public:
+    // `places` is the number of vertices (hard-core), or of the edges that the model was given.
+    // `kExact` draws from a sweep's tables, or throws `TooWide`. `kSaw` fixes one vertex at a time.
+    // `kAuto` is the first if a sweep takes a few seconds at most.
+    Sampler(const Model& model, std::size_t places, double tv, Method method = Method::kAuto,
+            const Control& control = {});
+
+    Method method() const { return plan_ ? Method::kExact : Method::kSaw; }
+
+    // Row i of `rows` has `places` bytes, zeros on entry, and becomes sample number `first + i`: 1
+    // for what is present and was not pinned. A sample depends on `seed` and its number alone.
+    void draw(std::uint64_t seed, std::uint64_t first, std::size_t count,
+              std::span<std::uint8_t> rows, const Control& control = {}) const;
+
+  private:
+    Model model_;
+    std::size_t places_;
+    double tv_;
+    std::shared_ptr<const Plan> plan_;
+    std::vector<double> activities_;
+};
+
+}  // namespace sawtree

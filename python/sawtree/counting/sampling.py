@@ -1,0 +1,93 @@
+"""Drawing samples, here or on an executor."""
+
+import math
+import secrets
+import struct
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sawtree import _machine
+from sawtree._arguments import one_of, real_number, whole_number
+from sawtree._control import ProgressOption, reporting, thread_count
+from sawtree._core import counting as core
+from sawtree.counting.cluster import Cluster, checked_executor
+from sawtree.counting.problem import Problem
+from sawtree.errors import JobTooLarge
+
+Samples = NDArray[np.bool_]
+
+SAMPLERS = ("auto", "exact", "saw")
+
+# A task is a seed, its first sample's number and a count. One for a sweep repeats the sweep, so it
+# should draw many.
+_TASK = struct.Struct("<QQQ")
+_MOST_TASKS = 256
+_LEAST_PLACES_PER_TASK = {"exact": 2e6, "saw": 2e3}
+
+
+@dataclass(frozen=True)
+class _Sampling:
+    problem: Problem
+    tv: float
+    method: str
+
+    def open(self) -> "_Batches":
+        places = len(self.problem.activities)
+        return _Batches(core.Samples(self.problem.engine(), places, self.tv, self.method, 1, None))
+
+
+@dataclass(frozen=True)
+class _Batches:
+    sampler: core.Samples
+
+    def serve(self, task: bytes, seconds: float, threads: int) -> bytes:
+        seed, first, count = _TASK.unpack(task)
+        return np.packbits(self.sampler.draw(seed, first, count, threads, None)).tobytes()
+
+
+def draw(
+    problem: Problem,
+    engine: core.Engine,
+    size: int,
+    seed: int | None,
+    tv: float,
+    method: str,
+    threads: int | None,
+    progress: ProgressOption,
+    executor: Executor | None,
+) -> Samples:
+    """A row for each sample, without what is pinned."""
+    size, places = whole_number("size", size, least=0), len(problem.activities)
+    seed = secrets.randbits(64) if seed is None else whole_number("seed", seed, least=0)
+    if seed >= 2**64:
+        raise ValueError(f"seed must be below 2**64, not {seed}")
+    if real_number("tv", tv) >= 1:
+        raise ValueError(f"tv must be below 1, not {tv}")
+    job = _Sampling(problem, float(tv), one_of("method", method, SAMPLERS))
+    here, executor = thread_count(threads), checked_executor(executor)
+    needed = size * (places + 100)
+    if needed > 1e7 and needed > _machine.available_memory():
+        raise JobTooLarge(
+            f"{size:,} samples would take {needed / 1e9:.2g} GB; draw fewer, with several seeds"
+        )
+
+    with reporting(progress) as report:
+        sampler = core.Samples(engine, places, job.tv, job.method, here, report)
+        each = max(size / _MOST_TASKS, _LEAST_PLACES_PER_TASK[sampler.method] / (places + 1))
+        firsts = range(0, size, math.ceil(each))
+        if executor is None or len(firsts) < 2:
+            return sampler.draw(seed, 0, size, here, report)
+
+        samples = np.empty((size, places), np.bool_)
+        batches = [samples[first : first + firsts.step] for first in firsts]
+        tasks = [_TASK.pack(seed, f, len(rows)) for f, rows in zip(firsts, batches, strict=True)]
+        job = replace(job, method="saw") if sampler.method == "saw" else job
+        replies = Cluster(executor, job, threads or 1, math.inf).run(
+            tasks, lambda done: report("sampling", done) if report else None
+        )
+        for rows, reply in zip(batches, replies, strict=True):
+            rows.flat = np.unpackbits(np.frombuffer(reply, np.uint8), count=rows.size)
+        return samples
