@@ -3,4 +3,5 @@ target_sources(sawtree PRIVATE
   model.cpp
   planner.cpp
   refinement.cpp
+  stepwise_sampler.cpp
 )

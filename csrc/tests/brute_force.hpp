@@ -80,6 +80,12 @@ inline std::vector<sawtree::Edge> grid(sawtree::Vertex side) {
     return edges;
 }
 
+inline SmallModel square(bool on_edges, Vertex side, double activity) {
+    SmallModel model{on_edges, side * side, grid(side), {}};
+    model.activities.assign(on_edges ? model.edges.size() : model.vertices, activity);
+    return model;
+}
+
 inline bool holds(const sawtree::Interval& interval, long double exact) {
     return interval.lower <= exact && exact <= interval.upper;
 }

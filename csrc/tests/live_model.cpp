@@ -19,12 +19,6 @@ bool same(const Interval& a, const Interval& b) {
     return a.lower == b.lower && a.upper == b.upper;
 }
 
-SmallModel square(bool on_edges, Vertex side, double activity) {
-    SmallModel model{on_edges, side * side, grid(side), {}};
-    model.activities.assign(on_edges ? model.edges.size() : model.vertices, activity);
-    return model;
-}
-
 void check_quick_marginals() {
     std::mt19937 random(1);
     for (int round = 0; round < 120; ++round) {
