@@ -6,6 +6,7 @@ target_sources(sawtree PRIVATE
   race.cpp
   refinement.cpp
   sampler.cpp
+  stepwise_sampler.cpp
   submodel.cpp
   sweep_contender.cpp
   tree_contender.cpp
