@@ -18,7 +18,10 @@ struct Findings {
 
     // For each root its probability, and with `edges` those of its slots.
     Findings(Model the_model, std::vector<Vertex> the_roots, bool the_edges)
-        : model(std::move(the_model)), summed(false), edges(the_edges), roots(std::move(the_roots)) {
+        : model(std::move(the_model)),
+          summed(false),
+          edges(the_edges),
+          roots(std::move(the_roots)) {
         if (edges) {
             first_results.push_back(0);
             for (const Vertex v : roots) {
@@ -82,7 +85,8 @@ struct Turn {
     std::vector<std::string> delegate(const std::vector<std::string>& tasks, double work) const {
         const double until = std::min(first_fraction + work * fraction_per_work, 1.0);
         std::vector<std::string> replies = job.control().delegate(tasks, until);
-        if (replies.size() != tasks.size()) throw std::invalid_argument("each task needs one reply");
+        if (replies.size() != tasks.size())
+            throw std::invalid_argument("each task needs one reply");
         return replies;
     }
 };

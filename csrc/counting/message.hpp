@@ -35,7 +35,8 @@ class MessageReader {
 
     template <class T>
     T get() {
-        if (rest_.size() < sizeof(T)) throw std::invalid_argument("a task or its reply is cut short");
+        if (rest_.size() < sizeof(T))
+            throw std::invalid_argument("a task or its reply is cut short");
         T value;
         std::memcpy(&value, rest_.data(), sizeof value);
         rest_.remove_prefix(sizeof value);

@@ -5,7 +5,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A rival may spend this share of the favourite's total, and this share of what it has spent so far.
+// A rival may spend this share of the favourite's total, and this share of what it has spent so
+// far.
 constexpr double kShareOfTotal = 0.2;
 constexpr double kShareSoFar = 0.35;
 
@@ -32,7 +33,8 @@ std::string address_of(const Leg& leg, Method method) {
 Race::Race(Findings findings, Method method) : findings_(std::move(findings)) {
     const bool all = method == Method::kAuto;
     entries_.reserve(3);
-    entries_.push_back({Method::kSaw, std::make_unique<TreeContender>(findings_), 0, all || method == Method::kSaw});
+    entries_.push_back({Method::kSaw, std::make_unique<TreeContender>(findings_), 0,
+                        all || method == Method::kSaw});
     if (all || method == Method::kExact) {
         entries_.push_back({Method::kExact, make_sweep_contender(findings_, !all)});
     }
@@ -52,7 +54,9 @@ double Race::least_forecast(double tolerance) const {
 
 // Takes the step that ends soonest, with each rival's work counted several times over.
 Race::Choice Race::choose(double tolerance, double aim, double affordable, double head_start) {
-    const auto lead = [&](const Entry& entry) { return entry.method == Method::kExact ? head_start : 0; };
+    const auto lead = [&](const Entry& entry) {
+        return entry.method == Method::kExact ? head_start : 0;
+    };
     const bool alone = std::ranges::count_if(entries_, &Entry::entered) == 1;
     const Entry* favourite = nullptr;
     double least_total = INFINITY;
@@ -69,11 +73,16 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
     for (Entry& entry : entries_) {
         if (!entry.entered) continue;
         const bool is_rival = &entry != favourite && !alone;
-        const double limit = is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
+        const double limit =
+            is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
         double step = entry.contender->next_step(tolerance, limit);
         const double left = is_rival ? for_rivals + lead(entry) - entry.spent : INFINITY;
-        const double least_step = entry.contender->has_rounds() && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
-        if (std::isinf(step) || least_step > left || (least_step > affordable && !alone && !entry.contender->has_rounds())) continue;
+        const double least_step = entry.contender->has_rounds() && entry.spent > 0
+                                      ? std::min(step, 2 * entry.spent)
+                                      : step;
+        if (std::isinf(step) || least_step > left ||
+            (least_step > affordable && !alone && !entry.contender->has_rounds()))
+            continue;
         step = std::min(step, left);
         const double end = (entry.spent + step - lead(entry)) / (is_rival ? kShareSoFar : 1);
         if (end < soonest) soonest = end, choice = {&entry, step, left};
@@ -91,33 +100,51 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
             spent += tree().start(leg.job);
             leader_ = Method::kSaw;
         }
-        return Outcome{findings_.width() <= goal.tolerance ? Status::kReached : status, spent, forecast};
+        return Outcome{findings_.width() <= goal.tolerance ? Status::kReached : status, spent,
+                       forecast};
     };
     while (true) {
         leg.job.checkpoint();
         if (width <= goal.tolerance) return finish(Status::kReached, spent);
-        if (std::ranges::any_of(entries_, [](const Entry& e) { return e.contender->exhausted(); })) {
-            grace_ends = std::min(grace_ends, spent + (goal.tolerance > 0 ? kGrace * leg.share : 0));
+        if (std::ranges::any_of(entries_,
+                                [](const Entry& e) { return e.contender->exhausted(); })) {
+            grace_ends =
+                std::min(grace_ends, spent + (goal.tolerance > 0 ? kGrace * leg.share : 0));
         }
         if (spent >= grace_ends) return finish(Status::kExhausted, INFINITY);
         const double forecast = least_forecast(goal.tolerance);
         const bool hopeless = !timed && forecast > goal.most_work;
-        if (hopeless && spent >= goal.patience && spent > 0) return finish(Status::kTooCostly, forecast);
+        if (hopeless && spent >= goal.patience && spent > 0)
+            return finish(Status::kTooCostly, forecast);
         const Deadline now = timed ? Clock::now() : began;
         if (now >= leg.deadline) return finish(Status::kTimedOut, forecast);
 
         // What is left of a time limit, in work, at the rate so far.
         const double rate = spent < 1e7 ? kWorkPerSecond : spent / seconds_between(began, now);
-        const double affordable = timed ? 0.9 * rate * seconds_between(now, leg.deadline) : std::max(goal.most_work, goal.patience);
-        const double aim = forecast > affordable && std::isfinite(width) ? std::max(goal.tolerance, kNextWidth * width) : goal.tolerance;
-        const auto [entry, step, left] = choose(goal.tolerance, aim, std::min(affordable, grace_ends - spent), kHeadStart * leg.share);
-        if (!entry) return finish(std::isinf(grace_ends) ? Status::kTooCostly : Status::kExhausted, forecast);
-        if (until_wide && entry->method != Method::kSaw && entry->spent + step > kHeadStart) return std::nullopt;
+        const double affordable = timed ? 0.9 * rate * seconds_between(now, leg.deadline)
+                                        : std::max(goal.most_work, goal.patience);
+        const double aim = forecast > affordable && std::isfinite(width)
+                               ? std::max(goal.tolerance, kNextWidth * width)
+                               : goal.tolerance;
+        const auto [entry, step, left] = choose(
+            goal.tolerance, aim, std::min(affordable, grace_ends - spent), kHeadStart * leg.share);
+        if (!entry)
+            return finish(std::isinf(grace_ends) ? Status::kTooCostly : Status::kExhausted,
+                          forecast);
+        if (until_wide && entry->method != Method::kSaw && entry->spent + step > kHeadStart)
+            return std::nullopt;
 
-        const double most_work = std::min({left, hopeless ? goal.patience : timed ? affordable : INFINITY, grace_ends - spent});
-        const double whole = spent + std::min(1.1 * std::max(forecast, step), timed ? affordable : INFINITY);
+        const double most_work = std::min({left,
+                                           hopeless ? goal.patience
+                                           : timed  ? affordable
+                                                    : INFINITY,
+                                           grace_ends - spent});
+        const double whole =
+            spent + std::min(1.1 * std::max(forecast, step), timed ? affordable : INFINITY);
         const double per_work = spent + step < 1e7 ? 0 : leg.share / whole;
-        const double work = entry->contender->advance({leg.job, leg.deadline, goal.tolerance, most_work, leg.first_fraction + spent * per_work, per_work, address_of(leg, entry->method)});
+        const double work = entry->contender->advance(
+            {leg.job, leg.deadline, goal.tolerance, most_work,
+             leg.first_fraction + spent * per_work, per_work, address_of(leg, entry->method)});
         entry->spent += work;
         spent += work;
         const double before = std::exchange(width, findings_.width());
@@ -128,7 +155,8 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
 Outcome Race::cut_at_depth(std::uint32_t depth, const Leg& leg) {
     const double most_work = std::isfinite(leg.goal.seconds) ? INFINITY : leg.goal.most_work;
     leader_ = Method::kSaw;
-    return tree().cut_at_depth(depth, {leg.job, leg.deadline, 0, most_work, 0, 0, address_of(leg, Method::kSaw)});
+    return tree().cut_at_depth(
+        depth, {leg.job, leg.deadline, 0, most_work, 0, 0, address_of(leg, Method::kSaw)});
 }
 
 std::string Race::serve(MessageReader& task, Job& job, Deadline deadline) {

@@ -31,11 +31,13 @@ std::vector<std::vector<Vertex>> parts_of(Job& job, const Graph& graph) {
         const auto component = search.search(v);
         std::size_t slots = 0;
         for (const Vertex u : component) slots += graph.degree(u);
-        const bool narrow = component.size() <= kFewVertices || slots / 2 < component.size() + kFewCycles;
+        const bool narrow =
+            component.size() <= kFewVertices || slots / 2 < component.size() + kFewCycles;
         auto& part = narrow ? parts[0] : parts.emplace_back();
         part.insert(part.end(), component.begin(), component.end());
     }
-    std::stable_sort(parts.begin() + 1, parts.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    std::stable_sort(parts.begin() + 1, parts.end(),
+                     [](const auto& a, const auto& b) { return a.size() < b.size(); });
     if (parts[0].empty()) parts.erase(parts.begin());
     return parts;
 }
@@ -48,7 +50,8 @@ struct Refinement::State {
         std::vector<std::uint32_t> roots;  // their indices in the whole query
     };
 
-    State(Findings findings, Method method) : whole(std::move(findings), method), split(method != Method::kAuto) {}
+    State(Findings findings, Method method)
+        : whole(std::move(findings), method), split(method != Method::kAuto) {}
 
     Race whole;
     std::mutex splitting;
@@ -68,7 +71,8 @@ struct Refinement::State {
             for (std::uint32_t part = 0; part < vertices.size(); ++part) {
                 for (const Vertex v : vertices[part]) part_of[v] = part;
             }
-            for (std::uint32_t i = 0; i < all.roots.size(); ++i) roots[part_of[all.roots[i]]].push_back(i);
+            for (std::uint32_t i = 0; i < all.roots.size(); ++i)
+                roots[part_of[all.roots[i]]].push_back(i);
         }
         std::vector<Part> made;
         SubmodelMaker submodel(all.model);
@@ -76,11 +80,17 @@ struct Refinement::State {
             if (!all.summed && roots[part].empty()) continue;
             job.checkpoint();
             const auto [edges, activities] = submodel(vertices[part]);
-            const Model model = all.model.on_edges() ? Model::monomer_dimer(vertices[part].size(), edges, activities) : Model::hard_core(edges, activities);
+            const Model model = all.model.on_edges()
+                                    ? Model::monomer_dimer(vertices[part].size(), edges, activities)
+                                    : Model::hard_core(edges, activities);
             std::vector<Vertex> numbers;
-            for (const std::uint32_t i : roots[part]) numbers.push_back(submodel.number(all.roots[i]));
-            made.push_back({std::make_unique<Race>(all.summed ? Findings(model) : Findings(model, std::move(numbers), all.edges), Method::kAuto),
-                            std::move(roots[part])});
+            for (const std::uint32_t i : roots[part])
+                numbers.push_back(submodel.number(all.roots[i]));
+            made.push_back(
+                {std::make_unique<Race>(
+                     all.summed ? Findings(model) : Findings(model, std::move(numbers), all.edges),
+                     Method::kAuto),
+                 std::move(roots[part])});
         }
         parts = std::move(made);
         split = true;
@@ -114,12 +124,14 @@ struct Refinement::State {
             for (double left = size; const std::uint32_t i : open) {
                 Findings& findings = parts[i].race->findings();
                 const double share = findings.size() / left;
-                Leg leg{call.job, call.goal, call.deadline, i + 1, findings.size() / size, 1 - left / size};
+                Leg leg{call.job,       call.goal, call.deadline, i + 1, findings.size() / size,
+                        1 - left / size};
                 left -= findings.size();
                 if (all.summed) leg.goal.tolerance = std::max(share * tolerance, 0.0);
                 leg.goal.patience *= leg.share;
                 if (const Deadline now = Clock::now(); call.deadline != Deadline::max()) {
-                    leg.deadline = now + std::chrono::duration_cast<Clock::duration>(share * (call.deadline - now));
+                    leg.deadline = now + std::chrono::duration_cast<Clock::duration>(
+                                             share * (call.deadline - now));
                 }
                 const Outcome of_part = *parts[i].race->narrow(leg);
                 outcome.work += of_part.work;
@@ -133,8 +145,11 @@ struct Refinement::State {
                 }
             }
             gather();
-            if (all.width() <= call.goal.tolerance) return {Status::kReached, outcome.work, outcome.work};
-            const bool gains = outcome.status == Status::kTimedOut || (all.summed && still_open.size() > 0 && still_open.back() != open.back());
+            if (all.width() <= call.goal.tolerance)
+                return {Status::kReached, outcome.work, outcome.work};
+            const bool gains =
+                outcome.status == Status::kTimedOut ||
+                (all.summed && still_open.size() > 0 && still_open.back() != open.back());
             if (still_open.size() == open.size() || !gains) break;
         }
         return outcome;
@@ -149,7 +164,8 @@ Refinement Refinement::log_partition(const Model& model, Method method) {
     return Refinement(std::make_unique<State>(Findings(model), method));
 }
 
-Refinement Refinement::marginals(const Model& model, std::vector<Vertex> vertices, bool edges, Method method) {
+Refinement Refinement::marginals(const Model& model, std::vector<Vertex> vertices, bool edges,
+                                 Method method) {
     if (std::ranges::any_of(vertices, [&](Vertex v) { return v >= model.graph().vertices(); })) {
         throw std::invalid_argument("a vertex is not in the graph");
     }
@@ -183,14 +199,16 @@ std::string Refinement::serve(const std::string& task, double seconds, const Con
     MessageReader reader(task);
     const auto part = reader.get<std::uint32_t>();
     if (part > 0) state_->make_parts(job);
-    if (part > 0 && part > state_->parts.size()) throw std::invalid_argument("a task is for another model");
+    if (part > 0 && part > state_->parts.size())
+        throw std::invalid_argument("a task is for another model");
     Race& race = part == 0 ? state_->whole : *state_->parts[part - 1].race;
     return race.serve(reader, job, deadline_in(seconds));
 }
 
 Interval Refinement::total() const {
     const Findings& findings = state_->whole.findings();
-    if (!findings.summed || std::isinf(findings.width())) throw std::logic_error("there is no interval for ln Z");
+    if (!findings.summed || std::isinf(findings.width()))
+        throw std::logic_error("there is no interval for ln Z");
     return findings.results[0];
 }
 

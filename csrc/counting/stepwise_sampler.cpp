@@ -3,14 +3,15 @@
 // *boundary* C_k is the probability of the outcomes up to k, and the step takes the first outcome
 // whose boundary is above its draw u. It narrows the boundaries only as far as that takes.
 //
-// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform on [0, 1)
-// and less than r = `kDrawResolution` above u. A sampler that compares U with the true boundaries is
-// exact. Ours takes C to be above u if u is below a proven interval for C, and otherwise to be at
-// most u, once u is above the interval or that is no wider than w. So while the two samplers have
-// agreed, they can differ on a boundary only if |U - C| <= w + r. C depends on the earlier steps
-// alone, so this has probability at most 2(w + r), whichever intervals u led us to compute. A sample
-// has at most B boundaries: one for each vertex, or one for each edge, at the end that comes first.
-// So the samplers agree but for a probability of 2B(w + r), and w is fixed so that this is at most tv.
+// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform on [0,
+// 1) and less than r = `kDrawResolution` above u. A sampler that compares U with the true
+// boundaries is exact. Ours takes C to be above u if u is below a proven interval for C, and
+// otherwise to be at most u, once u is above the interval or that is no wider than w. So while the
+// two samplers have agreed, they can differ on a boundary only if |U - C| <= w + r. C depends on
+// the earlier steps alone, so this has probability at most 2(w + r), whichever intervals u led us
+// to compute. A sample has at most B boundaries: one for each vertex, or one for each edge, at the
+// end that comes first. So the samplers agree but for a probability of 2B(w + r), and w is fixed so
+// that this is at most tv.
 //
 // The intervals include their rounding. The draws are taken to be independent and uniform. Every
 // outcome is possible given the earlier ones, so even a sample that differs is a configuration.
@@ -53,9 +54,9 @@ void prefetch_after(const Graph& graph, const std::vector<Vertex>& queue, std::s
     graph.prefetch_row(queue[i + 8]);
 }
 
-// Each component breadth first, from a vertex that is far from its first. On a grid, what is left is
-// then a half-plane, where windows are narrowest. Hard-core trees are smaller in the order that ln Z
-// takes, so that serves where an odd cycle rules windows out.
+// Each component breadth first, from a vertex that is far from its first. On a grid, what is left
+// is then a half-plane, where windows are narrowest. Hard-core trees are smaller in the order that
+// ln Z takes, so that serves where an odd cycle rules windows out.
 std::vector<Vertex> order_of_steps(const Model& model, Job& job) {
     const Graph& graph = model.graph();
     const auto needs_no_step = [&](Vertex v) {
@@ -63,7 +64,8 @@ std::vector<Vertex> order_of_steps(const Model& model, Job& job) {
     };
     std::vector<Vertex> order;
     order.reserve(graph.vertices());
-    LargeVector<std::uint8_t> marks(graph.vertices());  // the last search's, plus the depth's parity
+    LargeVector<std::uint8_t> marks(
+        graph.vertices());  // the last search's, plus the depth's parity
     bool bipartite = true;
     const auto search = [&](Vertex start, std::size_t begin, std::uint8_t mark) {
         marks[start] = mark;
@@ -187,7 +189,8 @@ class alignas(128) Stepper {
     }
 
     // Being a monomer has weight 1, and each choice its activity times its value. So C_k is
-    // 1 / (1 + later / earlier). The two sums and their quotient round 2 * count_ + 1 times at most.
+    // 1 / (1 + later / earlier). The two sums and their quotient round 2 * count_ + 1 times at
+    // most.
     void bound_matchings(Slot first) {
         const auto add = [&](Bounds sum, std::uint32_t k) {
             return weighted_.fold(sum, choices_[k].slot, values_[choices_[k].slot - first]);
@@ -200,8 +203,8 @@ class alignas(128) Stepper {
         }
     }
 
-    // Finds the outcome, unless an interval is in the way. Were that to close in on its midpoint, it
-    // would let go of the draw at twice their distance: a little less is wanted.
+    // Finds the outcome, unless an interval is in the way. Were that to close in on its midpoint,
+    // it would let go of the draw at twice their distance: a little less is wanted.
     Shortfall locate() {
         for (outcome_ = 0; outcome_ < count_; ++outcome_) {
             const Bounds boundary = boundaries_[outcome_];
@@ -311,7 +314,8 @@ void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first
     check_rows(model, count, out.size(), places);
     Sampling sampling{model, seed, 0, order_of_steps(model, job), job.control()};
     const std::size_t steps = sampling.order.size();
-    sampling.stopping_width = stopping_width(tv, model.on_edges() ? model.graph().slots() / 2 : steps);
+    sampling.stopping_width =
+        stopping_width(tv, model.on_edges() ? model.graph().slots() / 2 : steps);
     if (steps == 0 || count == 0) return;
 
     const std::size_t per_task = kStepsPerTask / steps + 1, tasks = (count - 1) / per_task + 1;
@@ -320,7 +324,8 @@ void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first
     sampling.control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
 
     with_walkers(model.engine(), [&]<class Weighted>(const WalkerPool<Weighted>& pool) {
-        std::vector<std::optional<Stepper<Weighted>>> steppers(std::min<std::size_t>(threads, tasks));
+        std::vector<std::optional<Stepper<Weighted>>> steppers(
+            std::min<std::size_t>(threads, tasks));
         std::atomic<std::size_t> done = 0;
         job.parallel_for(tasks, 1, [&](std::size_t task, unsigned worker) {
             if (!steppers[worker]) steppers[worker].emplace(sampling, pool, job);

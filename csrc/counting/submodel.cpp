@@ -21,7 +21,8 @@ Submodel SubmodelMaker::operator()(std::span<const Vertex> vertices) {
             ++slot;
         }
     }
-    std::ranges::sort(edges, {}, &Numbered::index);  // A graph's rows are in the order of its edges.
+    std::ranges::sort(edges, {},
+                      &Numbered::index);  // A graph's rows are in the order of its edges.
 
     Submodel part;
     part.edges.reserve(edges.size());

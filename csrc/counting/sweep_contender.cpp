@@ -14,7 +14,9 @@ constexpr double kMostBytesInRace = 0x1p31;
 class SweepContender final : public Contender {
   public:
     SweepContender(Findings& findings, bool alone)
-        : findings_(findings), graph_(findings.model.graph()), alone_(alone),
+        : findings_(findings),
+          graph_(findings.model.graph()),
+          alone_(alone),
           passes_(findings.summed ? 1 : kPassesThereAndBack),
           search_(graph_, findings.model.on_edges(), passes_) {}
 
@@ -40,8 +42,8 @@ class SweepContender final : public Contender {
         const auto price = [&](const Plan& plan) {
             return real_cost(graph_, plan, activities_, !findings_.summed);
         };
-        plan_ = alone_ ? affordable_plan(turn.job, graph_, findings_.model.on_edges(), passes_, price,
-                                         Goal{}.most_work, turn.most_work / 3)
+        plan_ = alone_ ? affordable_plan(turn.job, graph_, findings_.model.on_edges(), passes_,
+                                         price, Goal{}.most_work, turn.most_work / 3)
                        : search_.plan(turn.job);
         const SweepCost cost = price(*plan_);
         work_ = cost.work;
@@ -67,7 +69,8 @@ class SweepContender final : public Contender {
             for (const Vertex v : findings_.roots) {
                 append_results(graph_, plan_->on_edges, *present, v, findings_.edges, results);
             }
-            for (std::size_t i = 0; i < results.size(); ++i) findings_.results[i].intersect(results[i]);
+            for (std::size_t i = 0; i < results.size(); ++i)
+                findings_.results[i].intersect(results[i]);
         }
         over_ = exhausted_ = true;
         plan_.reset();

@@ -28,8 +28,11 @@ Query::Kind kind_of(const Findings& findings) {
 
 // Every neighbour of a hub has a tree of its own, which soon looks at all of the hub's edges.
 TreeContender::TreeContender(Findings& findings)
-    : findings_(findings), engine_(findings.model.engine()), query_{kind_of(findings), {}},
-      planner_(findings.summed), work_to_start_(findings.summed ? 10 * findings.size() : 0) {
+    : findings_(findings),
+      engine_(findings.model.engine()),
+      query_{kind_of(findings), {}},
+      planner_(findings.summed),
+      work_to_start_(findings.summed ? 10 * findings.size() : 0) {
     for (const Vertex v : findings.roots) {
         const double degree = engine_.graph().degree(v);
         work_to_start_ += 20 + degree * std::min<double>(degree, findings.roots.size());
@@ -56,10 +59,12 @@ void TreeContender::choose_roots(Job& job) {
 }
 
 std::span<Interval> TreeContender::results_of(std::size_t term) {
-    return {results_.data() + findings_.first_result(term), results_.data() + findings_.first_result(term + 1)};
+    return {results_.data() + findings_.first_result(term),
+            results_.data() + findings_.first_result(term + 1)};
 }
 
-void TreeContender::request(Round& round, std::size_t term, double threshold, double expected_work) {
+void TreeContender::request(Round& round, std::size_t term, double threshold,
+                            double expected_work) {
     round.requests.push_back({static_cast<std::uint32_t>(term), static_cast<float>(expected_work),
                               threshold, round.results.size()});
     round.results.resize(round.results.size() + results_of(term).size());
@@ -69,7 +74,8 @@ void TreeContender::request(Round& round, std::size_t term, double threshold, do
 Round TreeContender::request_all(double threshold, double work) {
     Round round;
     round.reserve(terms_.size());
-    for (std::size_t i = 0; i < terms_.size(); ++i) request(round, i, threshold, work / terms_.size());
+    for (std::size_t i = 0; i < terms_.size(); ++i)
+        request(round, i, threshold, work / terms_.size());
     return round;
 }
 
@@ -94,7 +100,8 @@ void TreeContender::accept(const Round& round, std::size_t i) {
         result.intersect(*fresh++);
         term.width = std::max(term.width, result.width());
     }
-    const bool only_rounding = term.width < 1e-9 && term.largest_cut * term.work < 1e-6 * term.width;
+    const bool only_rounding =
+        term.width < 1e-9 && term.largest_cut * term.work < 1e-6 * term.width;
     if (only_rounding || term.width == 0) term.largest_cut = 0;
 }
 
@@ -133,14 +140,18 @@ std::pair<double, bool> TreeContender::evaluate(Round& round, const Turn& turn, 
         for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
             MessageWriter task{turn.address};
             task.put(round.depth).put(round.lookahead).put(allowance);
-            tasks.push_back(task.put_all(std::span(round.requests).subspan(starts[i], starts[i + 1] - starts[i])).text);
+            tasks.push_back(
+                task.put_all(
+                        std::span(round.requests).subspan(starts[i], starts[i + 1] - starts[i]))
+                    .text);
         }
         for (std::size_t i = 0; const std::string& text : turn.delegate(tasks, expected)) {
             const std::size_t first = starts[i++];
             if (text.empty()) continue;
             MessageReader reply(text);
             std::ranges::copy(reply.get_all<std::vector<Tally>>(), &round.tallies[first]);
-            std::ranges::copy(reply.get_all<std::vector<Interval>>(), &round.results[round.requests[first].first_result]);
+            std::ranges::copy(reply.get_all<std::vector<Interval>>(),
+                              &round.results[round.requests[first].first_result]);
         }
         meter.add(0);
     }
@@ -158,9 +169,11 @@ std::string TreeContender::serve(MessageReader& task, Job& job, Deadline deadlin
     round.requests = task.get_all<LargeVector<Request>>();
     round.tallies.resize(round.requests.size());
     for (Request& request : round.requests) {
-        if (request.term >= query_.roots.size()) throw std::invalid_argument("a task is for another query");
+        if (request.term >= query_.roots.size())
+            throw std::invalid_argument("a task is for another query");
         request.first_result = round.results.size();
-        round.results.resize(request.first_result + findings_.first_result(request.term + 1) - findings_.first_result(request.term));
+        round.results.resize(request.first_result + findings_.first_result(request.term + 1) -
+                             findings_.first_result(request.term));
     }
     engine_.evaluate(query_, round, meter);
     return MessageWriter().put_all(round.tallies).put_all(round.results).text;
@@ -197,7 +210,8 @@ double TreeContender::advance(const Turn& turn) {
     }
 
     // The round that turns the lookahead on says little about the rates.
-    const bool typical = std::exchange(lookahead_, round.lookahead) == round.lookahead && !timed_out;
+    const bool typical =
+        std::exchange(lookahead_, round.lookahead) == round.lookahead && !timed_out;
     for (std::size_t i = 0; i < steps.size(); ++i) {
         const TermSummary before = terms_[steps[i].term];
         accept(round, i);

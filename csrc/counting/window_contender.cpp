@@ -27,7 +27,9 @@ constexpr double kMostWindowBytes = 0x1p30;
 class WindowContender final : public Contender {
   public:
     WindowContender(Findings& findings, bool alone)
-        : findings_(findings), alone_(alone), planner_(findings.summed, kNarrowingPerLayer, kGrowthPerLayer) {}
+        : findings_(findings),
+          alone_(alone),
+          planner_(findings.summed, kNarrowingPerLayer, kGrowthPerLayer) {}
 
     double forecast(double tolerance) const override {
         if (summaries_.empty() || over_ || (too_wide_ && !findings_.summed)) return INFINITY;
@@ -66,13 +68,15 @@ class WindowContender final : public Contender {
             const TermSummary before = summaries_[term];
             accept(term, replies[i], results[i]);
             spent += replies[i].spent;
-            if (radius < WindowCutter::kLeastRadius || replies[i].radius == 0 || replies[i].whole) continue;
+            if (radius < WindowCutter::kLeastRadius || replies[i].radius == 0 || replies[i].whole)
+                continue;
             planner_.observe(before, replies[i].radius - radius, summaries_[term]);
             observed = true;
         }
         if (observed) planner_.learn();
         if (findings_.summed) findings_.add_total(sum(parts_));
-        over_ = std::ranges::all_of(summaries_, [](const auto& term) { return term.largest_cut == 0; }) ||
+        over_ = std::ranges::all_of(summaries_,
+                                    [](const auto& term) { return term.largest_cut == 0; }) ||
                 (requests.empty() && !first);
         return spent;
     }
@@ -83,7 +87,8 @@ class WindowContender final : public Contender {
         make_terms(job);
         const auto requests = task.get_all<std::vector<WindowRequest>>();
         for (const WindowRequest& request : requests) {
-            if (request.term >= terms_->size()) throw std::invalid_argument("a task is for another query");
+            if (request.term >= terms_->size())
+                throw std::invalid_argument("a task is for another query");
         }
         std::vector<WindowReply> replies(requests.size());
         std::vector<std::vector<Interval>> results(requests.size());
@@ -108,7 +113,8 @@ class WindowContender final : public Contender {
         std::vector<WindowRequest> requests;
         for (std::uint32_t term = 0; term < terms_->size(); ++term) {
             constexpr std::uint32_t kRadius = WindowCutter::kLeastRadius;
-            requests.push_back({term, kRadius, kRadius, first_work(term), kOverrun * first_work(term)});
+            requests.push_back(
+                {term, kRadius, kRadius, first_work(term), kOverrun * first_work(term)});
             const double width = findings_.summed ? 1e3 * terms_->members(term).size() : 1;
             summaries_.push_back({width, first_work(term), 1});
         }
@@ -122,13 +128,14 @@ class WindowContender final : public Contender {
         for (const auto [term, size] : planner_.plan(summaries_, turn.tolerance, turn.most_work)) {
             const auto layers = std::max<std::uint32_t>(size + 0.6, 1);
             const double work = planner_.expected_work(summaries_[term], layers);
-            requests.push_back({term, radii_[term] + 1, radii_[term] + layers, work, kOverrun * work});
+            requests.push_back(
+                {term, radii_[term] + 1, radii_[term] + layers, work, kOverrun * work});
         }
         return requests;
     }
 
-    void evaluate(const Turn& turn, std::span<const WindowRequest> requests, std::span<WindowReply> replies,
-                  std::span<std::vector<Interval>> results) const {
+    void evaluate(const Turn& turn, std::span<const WindowRequest> requests,
+                  std::span<WindowReply> replies, std::span<std::vector<Interval>> results) const {
         double expected = 0;
         for (const WindowRequest& request : requests) expected += request.expected_work;
         const double each = turn.work_per_task(expected, findings_.size());
@@ -139,7 +146,9 @@ class WindowContender final : public Contender {
         std::vector<std::string> tasks;
         const auto starts = task_starts(requests, each);
         for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
-            tasks.push_back(MessageWriter{turn.address}.put_all(requests.subspan(starts[i], starts[i + 1] - starts[i])).text);
+            tasks.push_back(MessageWriter{turn.address}
+                                .put_all(requests.subspan(starts[i], starts[i + 1] - starts[i]))
+                                .text);
         }
         for (std::size_t task = 0; const std::string& text : turn.delegate(tasks, expected)) {
             MessageReader reply(text);
@@ -150,27 +159,37 @@ class WindowContender final : public Contender {
         }
     }
 
-    void evaluate_here(Meter& meter, std::span<const WindowRequest> requests, std::span<WindowReply> replies,
+    void evaluate_here(Meter& meter, std::span<const WindowRequest> requests,
+                       std::span<WindowReply> replies,
                        std::span<std::vector<Interval>> results) const {
         Job& job = meter.job();
         std::vector<std::size_t> light, heavy;
         double light_work = 0;
         for (std::size_t i = 0; i < requests.size(); ++i) {
             const double members = terms_->members(requests[i].term).size();
-            const bool is_heavy = requests.size() == 1 || requests[i].expected_work > kHeavyWorkPerMember * (members + 10);
+            const bool is_heavy = requests.size() == 1 ||
+                                  requests[i].expected_work > kHeavyWorkPerMember * (members + 10);
             (is_heavy ? heavy : light).push_back(i);
             if (!is_heavy) light_work += requests[i].expected_work;
         }
-        std::ranges::stable_sort(light, std::greater{}, [&](std::size_t i) { return requests[i].expected_work; });
+        std::ranges::stable_sort(light, std::greater{},
+                                 [&](std::size_t i) { return requests[i].expected_work; });
         const unsigned threads = job.control().threads;
-        const double room = heavy.empty() && light_work < 1e8 ? INFINITY : job.control().available_memory() / 1.5;
+        const double room =
+            heavy.empty() && light_work < 1e8 ? INFINITY : job.control().available_memory() / 1.5;
         std::vector<std::optional<WindowCutter>> cutters(threads);
-        job.parallel_for(light.size(), light_work < 1e5 ? light.size() + 1 : 1, [&](std::size_t i, unsigned worker) {
-            if (meter.add(0), meter.ended()) return;
-            if (!cutters[worker]) cutters[worker].emplace(findings_, *terms_, meter, false, std::min(room / threads, kMostWindowBytes));
-            replies[light[i]] = cutters[worker]->evaluate(requests[light[i]], results[light[i]]);
-        });
-        if (!heavy.empty()) cutters[0].emplace(findings_, *terms_, meter, true, std::min(room, kMostWindowBytes));
+        job.parallel_for(light.size(), light_work < 1e5 ? light.size() + 1 : 1,
+                         [&](std::size_t i, unsigned worker) {
+                             if (meter.add(0), meter.ended()) return;
+                             if (!cutters[worker])
+                                 cutters[worker].emplace(
+                                     findings_, *terms_, meter, false,
+                                     std::min(room / threads, kMostWindowBytes));
+                             replies[light[i]] =
+                                 cutters[worker]->evaluate(requests[light[i]], results[light[i]]);
+                         });
+        if (!heavy.empty())
+            cutters[0].emplace(findings_, *terms_, meter, true, std::min(room, kMostWindowBytes));
         for (const std::size_t i : heavy) {
             if (!meter.ended()) replies[i] = cutters[0]->evaluate(requests[i], results[i]);
         }
@@ -186,7 +205,8 @@ class WindowContender final : public Contender {
         const double before = summary.width;
         radii_[term] = reply.radius;
         summary = {0, reply.work, 1};
-        for (const Interval& result : results) summary.width = std::max(summary.width, result.width());
+        for (const Interval& result : results)
+            summary.width = std::max(summary.width, result.width());
         summary.width = std::min(summary.width, before);
         if (findings_.summed) {
             parts_[term].intersect(results[0]);

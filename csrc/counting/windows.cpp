@@ -38,7 +38,8 @@ WindowTerms::WindowTerms(Job& job, const Findings& findings) {
         places_.resize(n);
         for (Vertex i = 0; i < n; ++i) {
             places_[order[i]] = i;
-            const bool layer_ends = i + 1 == n || search.distance(order[i + 1]) != search.distance(order[i]);
+            const bool layer_ends =
+                i + 1 == n || search.distance(order[i + 1]) != search.distance(order[i]);
             if (layer_ends) starts_.push_back(i + 1);
         }
         return;
@@ -47,14 +48,16 @@ WindowTerms::WindowTerms(Job& job, const Findings& findings) {
     members_.resize(findings.roots.size());
     std::iota(members_.begin(), members_.end(), 0);
     if (kVerticesPerLoneRoot * findings.roots.size() < n || findings.roots.size() == 1) {
-        for (const Vertex v : findings.roots) sources_.push_back({v}), starts_.push_back(sources_.size());
+        for (const Vertex v : findings.roots)
+            sources_.push_back({v}), starts_.push_back(sources_.size());
         return;
     }
     std::vector<std::vector<Vertex>> bands;
     std::vector<std::uint32_t> band_of(n);
     for (const Vertex v : order) {
         const std::uint32_t layer = search.distance(v);
-        if (layer == 0 || (layer % kLayersPerTerm == 0 && search.distance(bands.back()[0]) != layer)) {
+        if (layer == 0 ||
+            (layer % kLayersPerTerm == 0 && search.distance(bands.back()[0]) != layer)) {
             bands.emplace_back();
         }
         if (layer % 2 == 0) bands.back().push_back(v);
@@ -80,41 +83,61 @@ struct WindowCutter::Cutout {
     double work = INFINITY;
 };
 
-WindowCutter::WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded, double most_bytes)
-    : findings_(findings), terms_(terms), meter_(meter), threaded_(threaded), most_bytes_(most_bytes),
-      search_(meter.job(), findings.model.graph()), submodel_(findings.model) {}
+WindowCutter::WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter,
+                           bool threaded, double most_bytes)
+    : findings_(findings),
+      terms_(terms),
+      meter_(meter),
+      threaded_(threaded),
+      most_bytes_(most_bytes),
+      search_(meter.job(), findings.model.graph()),
+      submodel_(findings.model) {}
 
-WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance) {
+WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uint32_t radius,
+                                       double allowance) {
     search_.clear();
     search_.search(sources, radius + 1, [&](Vertex v) {
         return !findings_.summed || terms_.places_[v] > terms_.places_[sources[0]];
     });
-    const auto inside = std::ranges::partition_point(search_.reached(), [&](Vertex v) { return search_.distance(v) <= radius; });
+    const auto inside = std::ranges::partition_point(
+        search_.reached(), [&](Vertex v) { return search_.distance(v) <= radius; });
     const std::span<const Vertex> vertices(search_.reached().begin(), inside);
     Submodel part = submodel_(vertices);
-    Cutout cutout{Graph(vertices.size(), part.edges), std::move(part.activities), sources.size(), {}, inside == search_.reached().end()};
+    Cutout cutout{Graph(vertices.size(), part.edges),
+                  std::move(part.activities),
+                  sources.size(),
+                  {},
+                  inside == search_.reached().end()};
     if (!findings_.summed) {
-        for (const std::uint32_t root : members_) cutout.roots.push_back(submodel_.number(findings_.roots[root]));
+        for (const std::uint32_t root : members_)
+            cutout.roots.push_back(submodel_.number(findings_.roots[root]));
     }
 
-    OrderSearch orders(cutout.graph, findings_.model.on_edges(), findings_.summed ? 2 : kPassesThereAndBack);
+    OrderSearch orders(cutout.graph, findings_.model.on_edges(),
+                       findings_.summed ? 2 : kPassesThereAndBack);
     orders.settle(meter_.job(), allowance / 8, allowance);
     const double preparation = kWorkPerVertex * vertices.size() + orders.spent();
     spent_ += preparation;
     cutout.work = preparation + orders.forecast();
     if (cutout.work <= allowance) {
         cutout.plan = orders.plan(meter_.job());
-        const SweepCost cost = real_cost(cutout.graph, *cutout.plan, cutout.activities, !findings_.summed);
-        cutout.work = cost.bytes > most_bytes_ ? INFINITY : preparation + cost.work * (findings_.summed ? 2 : 1);
+        const SweepCost cost =
+            real_cost(cutout.graph, *cutout.plan, cutout.activities, !findings_.summed);
+        cutout.work = cost.bytes > most_bytes_
+                          ? INFINITY
+                          : preparation + cost.work * (findings_.summed ? 2 : 1);
     }
     return cutout;
 }
 
 // A layer's part of ln Z is the sum of its halves' parts, whose windows all err the same way.
-std::vector<WindowCutter::Cutout> WindowCutter::cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius, double allowance) {
+std::vector<WindowCutter::Cutout> WindowCutter::cut_in_pieces(std::span<const Vertex> sources,
+                                                              std::uint32_t radius,
+                                                              double allowance) {
     std::vector<Cutout> pieces;
     pieces.push_back(cut(sources, radius, allowance));
-    if (!findings_.summed || sources.size() < radius || pieces[0].work < kWorkWorthSplitting * pieces[0].graph.vertices()) {
+    if (!findings_.summed || sources.size() < radius ||
+        pieces[0].work < kWorkWorthSplitting * pieces[0].graph.vertices()) {
         return pieces;
     }
     Cutout first = cut(sources.first(sources.size() / 2), radius, allowance);
@@ -134,18 +157,21 @@ std::optional<std::vector<Interval>> WindowCutter::sweep(const std::vector<Cutou
             const auto present = sweep.marginals(piece.activities);
             if (!present) return std::nullopt;
             for (const Vertex v : piece.roots) {
-                append_results(piece.graph, piece.plan->on_edges, *present, v, findings_.edges, results);
+                append_results(piece.graph, piece.plan->on_edges, *present, v, findings_.edges,
+                               results);
             }
             return results;
         }
         std::vector<double> without = piece.activities;
         for (Vertex v = 0; v < piece.sources; ++v) {
             if (!piece.plan->on_edges) without[v] = 0;
-            for (Slot slot = piece.graph.begin(v); piece.plan->on_edges && slot < piece.graph.end(v); ++slot) {
+            for (Slot slot = piece.graph.begin(v);
+                 piece.plan->on_edges && slot < piece.graph.end(v); ++slot) {
                 without[piece.graph.edge(slot)] = 0;
             }
         }
-        const auto with_sources = sweep.log_partition(piece.activities), rest = sweep.log_partition(without);
+        const auto with_sources = sweep.log_partition(piece.activities),
+                   rest = sweep.log_partition(without);
         if (!with_sources || !rest) return std::nullopt;
         results.push_back(*with_sources);
         results.push_back({-rest->upper, -rest->lower});
@@ -155,7 +181,8 @@ std::optional<std::vector<Interval>> WindowCutter::sweep(const std::vector<Cutou
 
 WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Interval>& results) {
     members_ = terms_.members(request.term);
-    const std::span<const Vertex> sources = findings_.summed ? members_ : terms_.sources_[request.term];
+    const std::span<const Vertex> sources =
+        findings_.summed ? members_ : terms_.sources_[request.term];
     spent_ = 0;
     std::vector<Cutout> larger, smaller;
     const auto work_of = [](const std::vector<Cutout>& pieces) {
@@ -198,9 +225,11 @@ WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Int
         const Interval own = results[at], other = (*inner)[at];
         const Bounds vertex = hull(own, other);
         results[at++] = {vertex[0], vertex[1]};
-        const std::uint32_t slots = findings_.edges ? larger[0].graph.degree(larger[0].roots[i]) : 0;
+        const std::uint32_t slots =
+            findings_.edges ? larger[0].graph.degree(larger[0].roots[i]) : 0;
         for (const std::size_t end = at + slots; at < end; ++at) {
-            results[at] = enclose(vertex * hull(quotient(results[at], own), quotient((*inner)[at], other)), 0);
+            results[at] = enclose(
+                vertex * hull(quotient(results[at], own), quotient((*inner)[at], other)), 0);
         }
     }
     return reply;

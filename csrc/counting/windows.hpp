@@ -16,8 +16,8 @@
 
 namespace sawtree {
 
-// The terms of a query. For ln Z a term is a breadth-first layer, with the earlier ones deleted. For
-// marginals it is a few layers, or one root.
+// The terms of a query. For ln Z a term is a breadth-first layer, with the earlier ones deleted.
+// For marginals it is a few layers, or one root.
 class WindowTerms {
   public:
     // Throws `OddCycle` unless the graph is bipartite.
@@ -62,7 +62,8 @@ class WindowCutter {
   public:
     static constexpr std::uint32_t kLeastRadius = 3;
 
-    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded, double most_bytes);
+    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded,
+                 double most_bytes);
 
     // Sets `results` to the term's part of ln Z, or to the results at its roots.
     WindowReply evaluate(const WindowRequest& request, std::vector<Interval>& results);
@@ -71,7 +72,8 @@ class WindowCutter {
     struct Cutout;
 
     Cutout cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance);
-    std::vector<Cutout> cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius, double allowance);
+    std::vector<Cutout> cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius,
+                                      double allowance);
     std::optional<std::vector<Interval>> sweep(const std::vector<Cutout>& pieces);
 
     const Findings& findings_;

@@ -61,7 +61,8 @@ class BreadthFirst {
         return ends;
     }
 
-    // After a search of the whole graph: an edge that closes a cycle of odd length, if there is one.
+    // After a search of the whole graph: an edge that closes a cycle of odd length, if there is
+    // one.
     std::optional<Edge> edge_within_layer() const {
         for (const Vertex v : reached_) {
             for (const Vertex u : graph_.neighbours(v)) {

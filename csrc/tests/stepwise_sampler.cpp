@@ -70,9 +70,9 @@ void check_law() {
     }
 }
 
-// The trees of a complete graph outlast the walker's budget, so refinements decide many first steps.
-// All is symmetric, so the number of dimers has the law of the matching polynomial, and vertex 0, or
-// any other, takes each partner equally often.
+// The trees of a complete graph outlast the walker's budget, so refinements decide many first
+// steps. All is symmetric, so the number of dimers has the law of the matching polynomial, and
+// vertex 0, or any other, takes each partner equally often.
 void check_law_through_refinements() {
     std::mt19937 random(2);
     constexpr std::size_t kVertices = 10, kEdges = 45, kCount = 150;
@@ -92,7 +92,8 @@ void check_repeatable_and_valid() {
         std::ranges::copy(sample(model, 5, 7, 17), std::back_inserter(batches));
         CHECK(rows == batches);
 
-        for (const std::uint8_t* row = rows.data(); row < rows.data() + rows.size(); row += places) {
+        for (const std::uint8_t* row = rows.data(); row < rows.data() + rows.size();
+             row += places) {
             std::vector<int> uses(model.vertices);
             for (std::size_t e = 0; e < model.edges.size(); ++e) {
                 const auto [u, v] = model.edges[e];

@@ -35,7 +35,13 @@ class Engine:
 
 class Samples:
     def __init__(
-        self, engine: Engine, places: int, tv: float, method: str, threads: int, report: Report | None
+        self,
+        engine: Engine,
+        places: int,
+        tv: float,
+        method: str,
+        threads: int,
+        report: Report | None,
     ) -> None: ...
     @property
     def method(self) -> str: ...

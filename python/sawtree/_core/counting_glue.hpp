@@ -30,7 +30,8 @@ class Locked {
 
 // `memory()` returns the bytes available. `delegate(tasks, until)`, unless it is None, returns a
 // list of bytes. All must outlive the call.
-inline Control counting_control(unsigned threads, PyObject* report, PyObject* memory, PyObject* delegate) {
+inline Control counting_control(unsigned threads, PyObject* report, PyObject* memory,
+                                PyObject* delegate) {
     Control control = make_control(threads, report);
     control.available_memory = [memory] {
         Locked python;
@@ -41,14 +42,17 @@ inline Control counting_control(unsigned threads, PyObject* report, PyObject* me
         Locked python;
         PyObject* list = python.own(PyList_New(0));
         for (const std::string& task : tasks) {
-            if (PyList_Append(list, python.own(PyBytes_FromStringAndSize(task.data(), task.size()))) != 0) throw Stopped();
+            if (PyList_Append(list,
+                              python.own(PyBytes_FromStringAndSize(task.data(), task.size()))) != 0)
+                throw Stopped();
         }
         list = python.own(PyObject_CallFunction(delegate, "Od", list, until));
         std::vector<std::string> replies;
         for (Py_ssize_t i = 0; i < PyList_Size(list); ++i) {
             char* data;
             Py_ssize_t size;
-            if (PyBytes_AsStringAndSize(PyList_GetItem(list, i), &data, &size) != 0) throw Stopped();
+            if (PyBytes_AsStringAndSize(PyList_GetItem(list, i), &data, &size) != 0)
+                throw Stopped();
             replies.emplace_back(data, size);
         }
         return replies;
@@ -60,7 +64,8 @@ inline Control counting_control(unsigned threads, PyObject* report, PyObject* me
 inline void raise_counting_exception() {
     const auto raise = [](const char* name, const char* format, auto... arguments) {
         PyObject* module = PyImport_ImportModule("sawtree.counting.refusals");
-        PyObject* error = module ? PyObject_CallMethod(module, name, format, arguments...) : nullptr;
+        PyObject* error =
+            module ? PyObject_CallMethod(module, name, format, arguments...) : nullptr;
         if (error) PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(error)), error);
         Py_XDECREF(error);
         Py_XDECREF(module);
@@ -69,7 +74,8 @@ inline void raise_counting_exception() {
     try {
         throw;
     } catch (const TooWide& refusal) {
-        raise("too_wide", "Idd", refusal.forecast.boundary, refusal.forecast.work, refusal.forecast.bytes);
+        raise("too_wide", "Idd", refusal.forecast.boundary, refusal.forecast.work,
+              refusal.forecast.bytes);
     } catch (const OddCycle& refusal) {
         raise("OddCycle", "II", refusal.edge.first, refusal.edge.second);
     } catch (const OutOfReach& refusal) {

@@ -18,6 +18,7 @@ from sawtree.cli import counting, lattices, meanfield, walks
         walks.walks,
         counting.count,
         counting.marginals,
+        counting.sample,
         meanfield.fit,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -4,11 +4,13 @@ import csv
 import math
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import reduce
 from typing import Any
 
 import click
+import numpy as np
 
 import sawtree
 from sawtree._arguments import one_of
@@ -28,8 +30,9 @@ _MODELS = {"hard-core": sawtree.HardCore, "monomer-dimer": sawtree.MonomerDimer}
 _FILE_HELP = "FILE is a graph, possibly compressed, or - for standard input."
 
 
-def _model_options(command: Command) -> Command:
-    options = [
+def _with(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """The options that every command here has, around its own."""
+    every = [
         click.argument("file"),
         click.option(
             "--model",
@@ -40,19 +43,21 @@ def _model_options(command: Command) -> Command:
         click.option(
             "--activity", default=1.0, show_default=True, help="The weight of a vertex, or a dimer."
         ),
-        click.option("--tol", type=float, help="The width of interval to reach."),
-        click.option(
-            "--time-limit", type=float, help="Seconds after which to give the best so far."
-        ),
-        click.option("--depth", type=int, help="Cut every tree at this depth, in place of --tol."),
+        *options,
         file_options,
         threads_option,
         progress_option,
         json_option,
     ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(every), command)
+
+
+_INTERVAL_OPTIONS = (
+    click.option("--tol", type=float, help="The width of interval to reach."),
+    click.option("--time-limit", type=float, help="Seconds after which to give the best so far."),
+    click.option("--depth", type=int, help="Cut every tree at this depth, in place of --tol."),
+    click.option("--method", default="auto", show_default=True, help="auto, saw, exact or window."),
+)
 
 
 def _load_model(options: dict[str, Any]) -> Model:
@@ -61,9 +66,13 @@ def _load_model(options: dict[str, Any]) -> Model:
     make = _MODELS[one_of("model", options.pop("model"), _MODELS)]
     graph = load_graph(options.pop("file"), take_file_options(options))
     model = make(graph, options.pop("activity"))
-    if (options["time_limit"] or 0) > 0:
+    if (options.get("time_limit") or 0) > 0:
         options["time_limit"] = max(options["time_limit"] - (time.monotonic() - start), 0)
     return model
+
+
+def _csv() -> Any:
+    return csv.writer(sys.stdout, lineterminator="\n")
 
 
 def _note_if_late(converged: bool) -> None:
@@ -71,11 +80,36 @@ def _note_if_late(converged: bool) -> None:
         click.echo("sawtree: not converged; this is the best within the time limit", err=True)
 
 
+def _count_exactly(as_json: bool, by_size: bool, options: dict[str, Any]) -> None:
+    given = [name for name in ("tol", "time_limit", "depth") if options[name] is not None]
+    if given or options["method"].lower() not in ("auto", "exact"):
+        raise ValueError(f"an exact count takes no --{[*given, 'method'][0].replace('_', '-')}")
+    if options["activity"] != 1:
+        raise ValueError("an exact count is at activity 1; for ln Z at another, use --method exact")
+    model = _load_model(options)
+    control = {name: options[name] for name in ("threads", "progress")}
+    sys.set_int_max_str_digits(0)
+    if not by_size:
+        total = model.count(**control)
+        print_json({"count": total}) if as_json else click.echo(total)
+    elif as_json:
+        print_json({"polynomial": model.polynomial(**control)})
+    else:
+        _csv().writerows([("size", "count"), *enumerate(model.polynomial(**control))])
+
+
 @click.command(epilog=f"{_FILE_HELP} The default --tol is 0.01.")
-@_model_options
+@_with(*_INTERVAL_OPTIONS)
 @click.option("--diagnose", is_flag=True, help="Only estimate how hard the count would be.")
-def count(as_json: bool, diagnose: bool, **options: Any) -> None:
-    """Prove an interval for the partition function Z of a graph."""
+@click.option("--exact", is_flag=True, help="The exact number of independent sets, or matchings.")
+@click.option("--polynomial", is_flag=True, help="Their exact numbers by size, as CSV.")
+def count(as_json: bool, diagnose: bool, exact: bool, polynomial: bool, **options: Any) -> None:
+    """Prove an interval for the partition function Z of a graph, or count exactly."""
+    if exact or polynomial:
+        if diagnose:
+            raise ValueError("--diagnose is for intervals, not for exact counts")
+        _count_exactly(as_json, polynomial, options)
+        return
     model = _load_model(options)
     if diagnose:
         wanted = {name: options[name] for name in ("tol", "threads") if options[name] is not None}
@@ -94,7 +128,7 @@ def count(as_json: bool, diagnose: bool, **options: Any) -> None:
 
 
 @click.command(epilog=f"{_FILE_HELP} The default --tol is 1e-4, or 1e-6 with --vertex.")
-@_model_options
+@_with(*_INTERVAL_OPTIONS)
 @click.option("--vertex", help="Only this vertex.")
 @click.option("--edges", is_flag=True, help="The probability of each edge of a matching instead.")
 def marginals(as_json: bool, vertex: str | None, edges: bool, **options: Any) -> None:
@@ -116,8 +150,30 @@ def marginals(as_json: bool, vertex: str | None, edges: bool, **options: Any) ->
     if as_json:
         print_json([{"edge" if edges else "vertex": key, **vars(p)} for key, p in rows])
         return
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = _csv()
     writer.writerow([*(("from", "to") if edges else ("vertex",)), "lower", "upper"])
     for key, p in rows:
         labels = key if edges and isinstance(key, tuple) else [key]
         writer.writerow([*map(label_as_text, labels), *interval_ends(p.lower, p.upper)])
+
+
+@click.command(epilog=_FILE_HELP)
+@_with(
+    click.option("--size", default=1, show_default=True, help="How many samples to draw."),
+    click.option("--seed", type=int, help="The same seed gives the same samples.  [default: new]"),
+    click.option(
+        "--tv", default=1e-6, show_default=True, help="The total variation distance allowed."
+    ),
+    click.option("--method", default="auto", show_default=True, help="auto, exact or saw."),
+)
+def sample(as_json: bool, **options: Any) -> None:
+    """Draw independent sets or matchings, as CSV: a row each, of vertices or of edges' ends."""
+    model = _load_model(options)
+    graph, on_edges = model.graph, isinstance(model, sawtree.MonomerDimer)
+    samples = model.sample(**options)
+    names = np.fromiter(graph.labels if as_json else map(label_as_text, graph.labels), object)
+    places = names[graph.edges] if on_edges else names
+    if as_json:
+        print_json([places[present].tolist() for present in samples])
+    else:
+        _csv().writerows(places[present].flat for present in samples)

@@ -55,7 +55,9 @@ def diagnose(
     growth = _walk_growth(edges)
     critical = theory.critical_activity(growth) if model == "hard-core" else math.inf
     rate = theory.mixing_rate(activity, growth, model=model) if activity else 0.0
-    _, work = core.Intervals(engine, "auto", None, False).narrow(tol, 0, math.inf, _TRIAL_WORK, threads, None, None)
+    _, work = core.Intervals(engine, "auto", None, False).narrow(
+        tol, 0, math.inf, _TRIAL_WORK, threads, None, None
+    )
     forecast = work / core.WORK_PER_SECOND
     return Diagnosis(growth, activity, critical, activity < critical, rate, tol, forecast)
 

@@ -89,14 +89,17 @@ class Goal:
         )
 
 
-def _rounds_on(cluster: Cluster, report: Report | None) -> Callable[[list[bytes], float], list[bytes]]:
+def _rounds_on(
+    cluster: Cluster, report: Report | None
+) -> Callable[[list[bytes], float], list[bytes]]:
     reached = 0.0
 
     def delegate(tasks: list[bytes], until: float) -> list[bytes]:
         nonlocal reached
         start, reached = min(reached, until), until
         return cluster.run(
-            tasks, lambda done: report("refining", start + done * (until - start)) if report else None
+            tasks,
+            lambda done: report("refining", start + done * (until - start)) if report else None,
         )
 
     return delegate

@@ -20,8 +20,8 @@ from sawtree.counting.driver import Goal, Result
 from sawtree.counting.places import EdgePlaces, Places, VertexPlaces, describe
 from sawtree.counting.problem import Problem, Query
 from sawtree.counting.refusals import OddCycle
-from sawtree.counting.sampling import Samples, draw
 from sawtree.counting.results import Floats, LogPartition, Marginals, Probability
+from sawtree.counting.sampling import Samples, draw
 from sawtree.errors import ToleranceNotReached
 from sawtree.graphs import Graph, as_graph
 
@@ -29,7 +29,7 @@ from sawtree.graphs import Graph, as_graph
 Pins = NDArray[np.int8]
 FREE = -1
 
-# One marginal is first tried by one tree on the calling thread, for about a quarter of a millisecond.
+# One marginal is first tried by one tree on the calling thread, for a fraction of a millisecond.
 _QUICK_WORK = 1e5
 
 
@@ -207,7 +207,9 @@ class Model(ABC):
         with reporting(progress) as report:
             return self._engine.count(thread_count(threads), report)
 
-    def polynomial(self, *, threads: int | None = None, progress: ProgressOption = None) -> list[int]:
+    def polynomial(
+        self, *, threads: int | None = None, progress: ProgressOption = None
+    ) -> list[int]:
         """`count` by size, from size 0: the independence or matching-generating polynomial."""
         with reporting(progress) as report:
             counts = self._engine.count_by_size(thread_count(threads), report)
@@ -229,7 +231,9 @@ class Model(ABC):
         Each is within total variation distance `tv` of the model's law. On a narrow graph, or with
         `method="exact"`, only rounding separates them. "saw" fixes one vertex at a time.
         """
-        samples = draw(self._problem, self._engine, size, seed, tv, method, threads, progress, executor)
+        samples = draw(
+            self._problem, self._engine, size, seed, tv, method, threads, progress, executor
+        )
         pins = self._edge_pins if self._on_edges else self._vertex_pins
         samples[:, np.flatnonzero(pins == 1)] = True
         return samples

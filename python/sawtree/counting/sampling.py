@@ -89,5 +89,5 @@ def draw(
             tasks, lambda done: report("sampling", done) if report else None
         )
         for rows, reply in zip(batches, replies, strict=True):
-            rows.flat = np.unpackbits(np.frombuffer(reply, np.uint8), count=rows.size)
+            rows.flat[:] = np.unpackbits(np.frombuffer(reply, np.uint8), count=rows.size)
         return samples

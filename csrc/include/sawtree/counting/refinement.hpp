@@ -23,13 +23,15 @@ enum class Method {
     kAuto,    // for each component, whichever of the others is forecast to be cheapest
     kSaw,     // self-avoiding-walk trees: the FPTAS of Section 2.4
     kExact,   // one sweep over a narrow graph; `narrow` throws `TooWide` for any other
-    kWindow,  // sweeps of narrow parts of a bipartite graph; `narrow` throws `OddCycle` for any other
+    kWindow,  // sweeps of narrow parts of a bipartite graph; `narrow` throws `OddCycle` for any
+              // other
 };
 
 class OddCycle : public std::invalid_argument {
   public:
     explicit OddCycle(Edge on_it)
-        : std::invalid_argument("the window method needs a graph with no cycle of odd length"), edge(on_it) {}
+        : std::invalid_argument("the window method needs a graph with no cycle of odd length"),
+          edge(on_it) {}
 
     Edge edge;
 };
@@ -91,7 +93,8 @@ class Refinement {
     std::vector<Method> methods() const;
 
     // Does a task that a refinement of the same model and query gave to its `Control::delegate`,
-    // in the same version of this library. It narrows nothing here, and threads may call it at once.
+    // in the same version of this library. It narrows nothing here, and threads may call it at
+    // once.
     std::string serve(const std::string& task, double seconds, const Control& control = {});
 
   private:

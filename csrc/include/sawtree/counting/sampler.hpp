@@ -11,6 +11,18 @@ namespace sawtree {
 
 struct Plan;
 
+// A draw fell so close to a marginal that no interval within reach tells on which side it is.
+class OutOfReach : public std::runtime_error {
+  public:
+    OutOfReach(double needed_width, double forecast_work)
+        : std::runtime_error("a sample needs a marginal to a width that is out of reach"),
+          width(needed_width),
+          forecast(forecast_work) {}
+
+    double width;
+    double forecast;  // the work that it would take; infinite if rounding is in the way
+};
+
 // Each sample's law is within total variation distance `tv` of the model's. Threads may share one.
 class Sampler {
   public:

@@ -36,7 +36,8 @@ struct Control {
     // return, in order, what `Refinement::serve` makes of each, wherever that runs. It may return
     // an empty reply for a task once the goal's time is up. When all are done, so is about the
     // fraction `until` of the call.
-    std::function<std::vector<std::string>(const std::vector<std::string>& tasks, double until)> delegate = {};
+    std::function<std::vector<std::string>(const std::vector<std::string>& tasks, double until)>
+        delegate = {};
 };
 
 class Stopped : public std::runtime_error {
