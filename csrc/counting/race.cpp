@@ -10,6 +10,10 @@ using Clock = std::chrono::steady_clock;
 constexpr double kShareOfTotal = 0.2;
 constexpr double kShareSoFar = 0.35;
 
+// One whose own total is forecast to be over this many times as much gets less in proportion, but
+// not below a twentieth: an early forecast can be far off.
+constexpr double kCloseRival = 10;
+
 // An exact answer is worth a few milliseconds more than a quicker one.
 constexpr double kHeadStart = 1.5e6;
 
@@ -76,7 +80,13 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         const double limit =
             is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
         double step = entry.contender->next_step(tolerance, limit);
-        const double left = is_rival ? for_rivals + lead(entry) - entry.spent : INFINITY;
+        const double forecast = entry.contender->forecast(aim);
+        const bool is_known =
+            entry.contender->has_rounds() && std::isfinite(forecast + least_total);
+        const double closeness =
+            is_known ? std::clamp(kCloseRival * least_total / forecast, 0.05, 1.0) : 1;
+        const double left =
+            is_rival ? closeness * for_rivals + lead(entry) - entry.spent : INFINITY;
         const double least_step = entry.contender->has_rounds() && entry.spent > 0
                                       ? std::min(step, 2 * entry.spent)
                                       : step;
@@ -145,6 +155,14 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
         const double work = entry->contender->advance(
             {leg.job, leg.deadline, goal.tolerance, most_work,
              leg.first_fraction + spent * per_work, per_work, address_of(leg, entry->method)});
+        if (getenv("TRACE")) {
+            fprintf(stderr, "m%d step %.4f left %.3f work %.4f cpu %.4f width %.3g | fc",
+                    int(entry->method), step / 4e8, left / 4e8, work / 4e8, clock() * 1e-6,
+                    findings_.width());
+            for (auto& e : entries_)
+                fprintf(stderr, " %.3g", e.contender->forecast(goal.tolerance) / 4e8);
+            fprintf(stderr, "\n");
+        }  // TRACE
         entry->spent += work;
         spent += work;
         const double before = std::exchange(width, findings_.width());

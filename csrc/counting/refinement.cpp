@@ -22,7 +22,8 @@ Deadline deadline_in(double seconds) {
                               std::chrono::duration<double>(std::max(seconds, 0.0)));
 }
 
-// The narrow components together, and then each other one, from small to large.
+// The narrow components together, and then each other one, from large to small: a part that
+// turns out to be exact hands its share of the tolerance on.
 std::vector<std::vector<Vertex>> parts_of(Job& job, const Graph& graph) {
     std::vector<std::vector<Vertex>> parts(1);
     BreadthFirst search(job, graph);
@@ -37,7 +38,7 @@ std::vector<std::vector<Vertex>> parts_of(Job& job, const Graph& graph) {
         part.insert(part.end(), component.begin(), component.end());
     }
     std::stable_sort(parts.begin() + 1, parts.end(),
-                     [](const auto& a, const auto& b) { return a.size() < b.size(); });
+                     [](const auto& a, const auto& b) { return a.size() > b.size(); });
     if (parts[0].empty()) parts.erase(parts.begin());
     return parts;
 }
@@ -147,10 +148,8 @@ struct Refinement::State {
             gather();
             if (all.width() <= call.goal.tolerance)
                 return {Status::kReached, outcome.work, outcome.work};
-            const bool gains =
-                outcome.status == Status::kTimedOut ||
-                (all.summed && still_open.size() > 0 && still_open.back() != open.back());
-            if (still_open.size() == open.size() || !gains) break;
+            const bool shares_grow = all.summed || outcome.status == Status::kTimedOut;
+            if (still_open.size() == open.size() || !shares_grow) break;
         }
         return outcome;
     }

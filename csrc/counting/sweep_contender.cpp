@@ -22,13 +22,14 @@ class SweepContender final : public Contender {
 
     double forecast(double) const override {
         if (over_) return INFINITY;
-        return plan_ ? work_ : alone_ ? 0 : search_.forecast();
+        if (plan_ || alone_) return work_;
+        return search_.bytes() <= kMostBytesInRace ? search_.forecast() : INFINITY;
     }
 
     double next_step(double, double affordable) const override {
         if (over_ || plan_ || alone_) return forecast(0);
         if (search_.worth_going_on(affordable)) return search_.next_stage();
-        return search_.forecast() <= affordable ? search_.forecast() : INFINITY;
+        return forecast(0) <= affordable ? kWorkPerStep * graph_.vertices() : INFINITY;
     }
 
     double advance(const Turn& turn) override {

@@ -14,9 +14,9 @@ constexpr double kGrowthPerLayer = 0.35;
 // A window may take this many times its expected work. Otherwise a smaller one is tried.
 constexpr double kOverrun = 6;
 
-// The first windows of a sparse graph take about this much work for each vertex and slot, and those
+// The first windows of a sparse graph take about this much work for each of their vertices. Those
 // that take far more are put off.
-constexpr double kFirstWork = 600;
+constexpr double kFirstWork = 250;
 
 // Lighter windows are swept side by side, and heavier ones, which need much memory, in turn.
 constexpr double kHeavyWorkPerMember = 8e6;
@@ -38,7 +38,7 @@ class WindowContender final : public Contender {
 
     double next_step(double tolerance, double) const override {
         if (over_) return INFINITY;
-        if (!terms_) return 10 * findings_.size();
+        if (!terms_) return 4 * findings_.size();
         if (!summaries_.empty()) return planner_.next_round(summaries_, tolerance);
         double work = 0;
         for (std::size_t term = 0; term < terms_->size(); ++term) work += first_work(term);
@@ -53,7 +53,7 @@ class WindowContender final : public Contender {
                 if (alone_) throw;
                 over_ = true;
             }
-            return 10 * findings_.size();
+            return 4 * findings_.size();
         }
         const bool first = summaries_.empty();
         const std::vector<WindowRequest> requests = first ? first_requests() : next_requests(turn);
@@ -125,8 +125,10 @@ class WindowContender final : public Contender {
 
     std::vector<WindowRequest> next_requests(const Turn& turn) const {
         std::vector<WindowRequest> requests;
+        double owed = 0.5;  // Steps are whole layers, and what one is rounded by goes to the next.
         for (const auto [term, size] : planner_.plan(summaries_, turn.tolerance, turn.most_work)) {
-            const auto layers = std::max<std::uint32_t>(size + 0.6, 1);
+            const auto layers = static_cast<std::uint32_t>(std::max(size + owed, 1.0));
+            owed = findings_.summed ? std::max(size + 0.15 + owed - layers, 0.0) : 0.8;
             const double work = planner_.expected_work(summaries_[term], layers);
             requests.push_back(
                 {term, radii_[term] + 1, radii_[term] + layers, work, kOverrun * work});

@@ -17,7 +17,7 @@ constexpr std::uint32_t kLayersPerTerm = 4;
 constexpr std::size_t kVerticesPerLoneRoot = 64;
 
 // Cutting out a window takes this much work for each of its vertices.
-constexpr double kWorkPerVertex = 100;
+constexpr double kWorkPerVertex = 30;
 
 // Where a layer is a ring, so is its window, and two arcs are far narrower. They are tried if a
 // window takes this much work for each vertex, beside which trying costs little.

@@ -12,7 +12,7 @@ namespace sawtree {
 namespace {
 
 double work_of_search(const Graph& graph) {
-    return 3.0 * (graph.vertices() + graph.slots());
+    return 1.0 * (graph.vertices() + graph.slots());
 }
 
 // A set of pairs of vertices, by open addressing.
@@ -89,7 +89,7 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
                     if (u < w && degrees[u] != kGone && degrees[w] != kGone) joined.insert(u, w);
                 }
             }
-            work += 15.0 * joined.size();
+            work += 8.0 * joined.size();
         }
         order.push_back(v);
         degrees[v] = kGone;
@@ -108,7 +108,7 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
             }
         }
         for (const Vertex u : boundary) --degrees[u], enqueue(u);
-        const double spent = 25 + 5.0 * boundary.size() * boundary.size();
+        const double spent = 15 + 2.0 * boundary.size() * boundary.size();
         work += spent;
         if ((unchecked += spent) > 1e6) unchecked = 0, job.checkpoint();
     }
@@ -152,7 +152,7 @@ std::vector<Vertex> landmark_order(Job& job, const Graph& graph, std::mt19937_64
     std::ranges::stable_sort(order, {}, [&](Vertex v) {
         return std::int64_t{from[0].distance(v)} - from[1].distance(v);
     });
-    work += 4 * work_of_search(graph) + 20.0 * n;
+    work += 4 * work_of_search(graph) + 10.0 * n;
     return order;
 }
 

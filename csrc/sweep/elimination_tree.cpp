@@ -76,7 +76,7 @@ std::optional<EliminationTree> eliminate(Job& job, const Graph& graph, bool on_e
     EliminationTree tree;
     tree.order = std::move(order);
     orient(job, graph, tree);
-    work += 4.0 * (n + graph.slots());
+    work += 2.0 * (n + graph.slots());
     tree.first_child.assign(n, kNoRank);
     tree.next_sibling.assign(n, kNoRank);
     tree.boundary_starts.reserve(n + 1);
@@ -130,7 +130,7 @@ std::optional<EliminationTree> eliminate(Job& job, const Graph& graph, bool on_e
             states *= states_per_variable(marks[u].degree);
         }
         tree.largest_table = std::max(tree.largest_table, states);
-        work += 10 + 3 * boundary.size();
+        work += 5 + boundary.size();
         tree.products += estimate_products(on_edges, states, tree.later(v).size(), joins);
         if (tree.products > most_products) return std::nullopt;
 

@@ -33,16 +33,18 @@ double OrderSearch::forecast() const {
 }
 
 double OrderSearch::next_stage() const {
-    const double pass = 25.0 * (graph_.vertices() + graph_.slots());
-    return stage_ < kFirstAnnealingStage ? pass : std::max(spent_, 4 * pass);
+    const double vertices = graph_.vertices(), slots = graph_.slots(),
+                 pass = 10 * (vertices + slots);
+    if (stage_ == 1)
+        return pass * std::clamp(4 * slots / (vertices + 1) - 7, 1.0, 8.0);  // for fill
+    return stage_ < kFirstAnnealingStage ? pass : std::max(spent_, 8 * pass);
 }
 
 bool OrderSearch::worth_going_on(double affordable) const {
     if (finished_) return false;
     if (stage_ >= kFirstAnnealingStage && forecast() > kLargestGain * affordable) return false;
     const double savings = forecast() - kWorkPerStep * graph_.vertices();
-    return spent_ + next_stage() < kShareOfSweep * savings || !best_ ||
-           (stage_ < kFirstLandmarkStage && next_stage() < savings);
+    return !best_ || spent_ + next_stage() < kShareOfSweep * savings;
 }
 
 void OrderSearch::advance(Job& job) {

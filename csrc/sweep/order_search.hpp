@@ -2,6 +2,7 @@
 // searching on would cost more than it could save.
 #pragma once
 
+#include <cmath>
 #include <random>
 
 #include "sweep/plan.hpp"
@@ -18,6 +19,9 @@ class OrderSearch {
 
     // The estimated work of all passes with the best order so far. It is infinite without one.
     double forecast() const;
+
+    // The estimated memory of one pass in doubles.
+    double bytes() const { return best_ ? 2 * sizeof(double) * best_->largest_table : INFINITY; }
 
     // The estimated work of the next stage.
     double next_stage() const;

@@ -10,7 +10,7 @@ namespace sawtree {
 namespace {
 
 // Spelling out a shape, and each set whose states have to be counted for it.
-constexpr double kWorkPerShape = 1500;
+constexpr double kWorkPerShape = 700;
 constexpr double kWorkPerCountedSet = 600;
 
 // The elimination tree with two children at most at each node. Join 0 is the unit.

@@ -8,8 +8,8 @@ namespace sawtree {
 
 // Work, in the units of `kWorkPerSecond`: for one product of doubles, for one step with its
 // planning, and for a state's memory when it is first touched.
-inline constexpr double kWorkPerProduct = 0.12;
-inline constexpr double kWorkPerStep = 120;
+inline constexpr double kWorkPerProduct = 0.1;
+inline constexpr double kWorkPerStep = 60;
 inline constexpr double kWorkPerFreshState = 1;
 
 // Step i makes table i. Table 0 is the unit, which has no variables and holds a 1.

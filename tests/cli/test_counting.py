@@ -41,11 +41,37 @@ def test_marginals(cli, square, options, rows, exact):
     assert all(float(row["lower"]) <= exact <= float(row["upper"]) for row in as_csv + as_json)
 
 
+def test_exact_counts(cli, square, tmp_path):
+    assert cli("count", square, "--exact")[1] == "7\n"
+    assert json.loads(cli("count", square, "--exact", "--json")[1]) == {"count": 7}
+    assert cli("count", square, "--polynomial")[1] == "size,count\n0,1\n1,4\n2,2\n"
+    assert json.loads(cli("count", square, "--polynomial", "--json")[1]) == {
+        "polynomial": [1, 4, 2]
+    }
+    assert json.loads(cli("count", square, "--method", "window", "--json")[1])["method"] == "window"
+    star = tmp_path / "star.txt"
+    star.write_text("".join(f"0 {v}\n" for v in range(1, 20_001)))
+    assert int(cli("count", star, "--exact")[1]) == 2**20_000 + 1  # beyond Python's usual digits
+
+
+def test_samples(cli, square):
+    options = ("sample", square, "--size", 200, "--seed", 1)
+    sets = json.loads(cli(*options, "--json")[1])
+    assert {tuple(found) for found in sets} == {(), (1,), (2,), (3,), (4,), (1, 3), (2, 4)}
+    assert [[int(v) for v in row] for row in csv.reader(io.StringIO(cli(*options)[1]))] == sets
+    options += ("--model", "monomer-dimer")
+    matchings = json.loads(cli(*options, "--json")[1])
+    assert len({str(found) for found in matchings}) == 7
+    rows = csv.reader(io.StringIO(cli(*options)[1]))
+    assert list(rows) == [[str(v) for edge in found for v in edge] for found in matchings]
+
+
 def test_labels_stay_text(cli, tmp_path):
     path = tmp_path / "names.csv"
     path.write_text('source,target\n=1+1,"a,b"\n"a,b",\x9b31mred\n', encoding="utf-8")
     _, out, _ = cli("marginals", path)
     assert [row[0] for row in csv.reader(io.StringIO(out))][1:] == ["'=1+1", "a,b", r"\x9b31mred"]
+    assert cli("sample", path, "--activity", 1e9)[1] == "'=1+1,\\x9b31mred\n"
 
 
 def test_walks_on_a_file(cli, square):
@@ -58,6 +84,9 @@ def test_walks_on_a_file(cli, square):
         ("count --activity -1", "activity must be"),
         ("count --model ising", "unknown model"),
         ("count --tol 1e-30", "double precision"),
+        ("count --exact --tol 0.1", "takes no --tol"),
+        ("count --exact --activity 2", "use --method exact"),
+        ("sample --size -1", "size must be"),
         ("marginals --vertex 9", "unknown vertex 9"),
         ("marginals --edges", "needs --model monomer-dimer"),
     ],

@@ -1,9 +1,9 @@
-"""Every interval contains the truth."""
+"""Every interval from the trees contains the truth."""
 
 import math
 import random
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -11,28 +11,17 @@ import pytest
 import sawtree
 from oracles import configurations, partition_functions
 from oracles.configurations import contains, log
+from oracles.problems import (
+    MODELS,
+    ORACLES,
+    activities_for,
+    both_models,
+    buckyball,
+    instance,
+    probabilities,
+    random_problem,
+)
 from sawtree import theory
-
-MODELS = {"hard-core": sawtree.HardCore, "monomer-dimer": sawtree.MonomerDimer}
-ORACLES = {"hard-core": configurations.hard_core, "monomer-dimer": configurations.monomer_dimer}
-both_models = pytest.mark.parametrize("name", MODELS)
-
-
-def random_problem(rng, name):
-    n = rng.randint(0, 9 if name == "hard-core" else 7)
-    density = rng.uniform(0.1, 0.9)
-    edges = [edge for edge in combinations(range(n), 2) if rng.random() < density]
-    size = n if name == "hard-core" else len(edges)
-    spread = rng.choice([0.5, 9])
-    common = 10 ** rng.uniform(-spread, spread)
-    draw = rng.choice([lambda: common, lambda: 10 ** rng.uniform(-spread, spread)])
-    activities = [draw() * (rng.random() > 0.1) for _ in range(size)]
-    keys = [*range(n), *(edges if name == "monomer-dimer" else [])]
-    given = {
-        key: rng.random() < 0.5 or (name == "monomer-dimer" and isinstance(key, int))
-        for key in rng.sample(keys, min(len(keys), rng.choice([0, 0, 1, 3])))
-    }
-    return n, edges, activities, given
 
 
 def test_the_check_can_fail():
@@ -53,19 +42,19 @@ def test_random_graphs_at_every_depth(name, seed):
                 model.given(given)
             continue
         model = model.given(given)
-        log_z, probabilities = log(truth[0]), truth[1]
+        log_z, exactly = log(truth[0]), truth[1]
         goals = [{"depth": depth} for depth in range(1, n + 2)]
         for goal in [{"tol": 0.1}, {"tol": 1e-9}, *goals]:
-            total = model.log_partition(**goal, threads=1)
-            marginals = model.marginals(**goal, threads=1)
-            found = dict(marginals.items()) | dict((marginals.edges or {}).items())
+            total = model.log_partition(**goal, method="saw", threads=1)
+            marginals = model.marginals(**goal, method="saw", threads=1)
+            found = probabilities(marginals)
             assert contains(total, log_z)
-            assert found.keys() == probabilities.keys()
-            assert all(contains(found[key], exact) for key, exact in probabilities.items())
+            assert found.keys() == exactly.keys()
+            assert all(contains(found[key], exact) for key, exact in exactly.items())
             assert max(total.width, marginals.widest) <= goal.get("tol", math.inf)
         assert max(total.width, marginals.widest) < 1e-11  # The last depth holds every walk.
-        for key in rng.sample(list(probabilities), min(2, n)):
-            assert contains(model.marginal(key, tol=1e-3), probabilities[key])
+        for key in rng.sample(list(exactly), min(2, n)):
+            assert contains(model.marginal(key, tol=1e-3), exactly[key])
 
 
 @both_models
@@ -78,43 +67,34 @@ def test_graphs_large_enough_for_the_lookahead_and_for_threads(name, seed):
         nx.triangular_lattice_graph(6, 8),
         nx.watts_strogatz_graph(36, 4, 0.2, seed=seed),
     ][seed % 4]
-    keys = graph if name == "hard-core" else map(frozenset, graph.edges)
-    activities = {key: rng.randint(1, 4) if seed % 3 else 2 for key in keys}
+    activities = activities_for(name, graph, lambda: rng.randint(1, 4) if seed % 3 else 2)
     exact = configurations.log_partition_by_sweep(graph, name, activities)
     model = MODELS[name](graph, activities)
     for tol in (1e-1, 1e-2, 1e-3, 1e-5, 1e-9):
-        assert contains(model.log_partition(tol, time_limit=0.05, threads=4), exact)
+        assert contains(model.log_partition(tol, time_limit=0.05, method="saw", threads=4), exact)
 
 
 @both_models
 def test_published_counts(name):
     for side, count in enumerate(partition_functions.GRIDS[name], 1):
-        found = MODELS[name](nx.grid_2d_graph(side, side)).log_partition(tol=side**3 * 1e-4)
+        found = MODELS[name](nx.grid_2d_graph(side, side)).log_partition(
+            tol=side**3 * 1e-4, method="saw"
+        )
         lower, upper = found.partition()
         assert lower <= count <= upper
 
-    # The buckyball: cut each corner off an icosahedron.
-    corners = nx.icosahedral_graph()
-    edges = [((u, v), (v, u)) for u, v in corners.edges]
-    edges += [((u, v), (u, w)) for u in corners for v, w in corners.subgraph(corners[u]).edges]
-    lower, upper = MODELS[name](edges).log_partition(tol=1e-6).partition()
+    lower, upper = MODELS[name](buckyball()).log_partition(tol=1e-6, method="saw").partition()
     assert lower <= partition_functions.BUCKYBALL[name] <= upper
 
 
 @pytest.mark.parametrize(
-    ("name", "instance", "log_z"),
+    ("name", "graph", "log_z"),
     [(name, *row) for name in MODELS for row in partition_functions.LOGARITHMS[name].items()],
 )
-def test_logarithms_from_other_programs(name, instance, log_z):
-    kind, size = instance.split("_")
-    sides = [int(side) for side in size.split("x")]
-    if kind == "reg3":
-        graph, tol = nx.random_regular_graph(3, sides[0], seed=1), 1e-3
-    elif kind == "gnp3":
-        graph, tol = nx.gnp_random_graph(sides[0], 3 / sides[0], seed=1), 1e-3
-    else:
-        graph, tol = nx.grid_graph(sides), math.prod(sides) * (2e-3 if kind == "grid" else 2e-2)
-    assert log_z in MODELS[name](graph).log_partition(tol)
+def test_logarithms_from_other_programs(name, graph, log_z):
+    made = instance(graph)
+    tol = {"grid": 2e-3 * len(made), "cube": 2e-2 * len(made)}.get(graph[:4], 1e-3)
+    assert log_z in MODELS[name](made).log_partition(tol, method="saw")
 
 
 @both_models
@@ -137,16 +117,16 @@ def test_widths_fall_as_the_theorems_say_on_regular_trees(name, children, height
 @pytest.mark.parametrize("activity", [5e-324, 1e-300, 1e100])
 def test_extreme_activities(name, activity):
     edges = list(nx.petersen_graph().edges)
-    z, probabilities = ORACLES[name](10, edges, [activity] * 15, {})
+    z, exactly = ORACLES[name](10, edges, [activity] * 15, {})
     model = MODELS[name](edges, activity)
     for depth in (1, 2, 5, 10):
         assert contains(model.log_partition(depth=depth), log(z) if z > 2 else z - 1)
-        assert contains(model.marginals(depth=depth)[0], probabilities[0])
+        assert contains(model.marginals(depth=depth)[0], exactly[0])
 
 
 @both_models
 def test_refine_nests_and_ends_at_the_limit_of_doubles(name):
-    found = list(MODELS[name](nx.grid_2d_graph(4, 4)).refine())
+    found = list(MODELS[name](nx.grid_2d_graph(4, 4)).refine(method="saw"))
     assert len(found) > 3
     for wide, narrow in pairwise(found):
         assert wide.lower <= narrow.lower <= narrow.upper <= wide.upper

@@ -23,7 +23,8 @@ def path():
 @pytest.mark.parametrize(("make", "extra"), [(sawtree.HardCore, 2), (sawtree.MonomerDimer, 1)])
 def test_path_of_a_million(path, make, extra):
     log_fibonacci = (MILLION + extra) * LOG_GOLDEN - math.log(5) / 2
-    assert log_fibonacci in make(path).log_partition()
+    for method in ("saw", "exact"):
+        assert log_fibonacci in make(path).log_partition(method=method)
 
 
 def test_walks_as_long_as_the_path(path):
@@ -44,13 +45,14 @@ def test_star_of_a_million():
 
 
 @both_models
-def test_hubs(make):
+@pytest.mark.parametrize("method", ["saw", "auto"])
+def test_hubs(make, method):
     graph = nx.path_graph(3000)
     graph.add_edges_from((f"hub {v % 2}", v) for v in range(3000))
     model = make(graph)
-    assert model.log_partition().converged
-    assert model.marginal("hub 0", tol=1e-3).converged
-    assert model.marginals(tol=1e-2).converged
+    assert model.log_partition(method=method).converged
+    assert model.marginal("hub 0", tol=1e-3, method=method).converged
+    assert model.marginals(tol=1e-2, method=method).converged
 
 
 def test_complete_graph_is_out_of_reach_but_bounded():
@@ -72,11 +74,12 @@ def test_beyond_the_threshold():
 
 
 @both_models
-def test_tolerance_below_rounding(make):
-    model = make(nx.petersen_graph())
+@pytest.mark.parametrize("method", ["auto", "saw", "exact", "window"])
+def test_tolerance_below_rounding(make, method):
+    model = make(nx.heawood_graph())
     for call in (model.log_partition, model.marginals):
         with pytest.raises(sawtree.ToleranceNotReached, match="double precision"):
-            call(tol=1e-18)
+            call(tol=1e-18, method=method)
 
 
 @both_models
@@ -107,11 +110,11 @@ def test_threads_change_nothing(make, uniform):
     model = make(graph, 1.0 if uniform else np.random.default_rng(1).uniform(0.5, 1.5, size))
 
     def everything(threads):
-        marginals = model.marginals(tol=1e-2, threads=threads)
+        marginals = model.marginals(tol=1e-2, method="saw", threads=threads)
         return (
-            model.log_partition(tol=1e-3, threads=threads),
+            model.log_partition(tol=1e-3, method="saw", threads=threads),
             model.log_partition(depth=13, threads=threads),
-            model.marginal(5, tol=1e-4, threads=threads),
+            model.marginal(5, tol=1e-4, method="saw", threads=threads),
             marginals.lower.tobytes() + marginals.upper.tobytes(),
         )
 

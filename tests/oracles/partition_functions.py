@@ -20,6 +20,27 @@ GRIDS = {
 # The buckyball, from the README of pernici/hobj.
 BUCKYBALL = {"hard-core": 217727997152, "monomer-dimer": 1417036634543488}
 
+# Z from the exact counters ganak and graphillion, for the graphs named below.
+COUNTS = {
+    "hard-core": {
+        "grid_10x10": 2030049051145980050,
+        "grid_16x16": 18396766424410124752958806046933947217821482942,
+        "reg3_60": 208680564160,
+        "reg3_100": 7731093308616190121,
+        "reg3_150": 21465036755653022407671291270,
+        "gnp3_100": 105196597766653516800,
+        "cube_4x4x4": 121039421240,
+        "cube_5x5x5": 1621477990380993035885,
+    },
+    "monomer-dimer": {
+        "grid_10x10": 2172138783673094193937750015,
+        "grid_16x16": 251241193538605957034541106919066040190263684292252416686093709020168272,
+        "reg3_60": 1385543654753752,
+        "reg3_100": 17632225788542775015701922,
+        "cube_4x4x4": 17312701462385916505,
+    },
+}
+
 # ln Z from the exact counters ganak, graphillion and cotengra. The random graphs are those of
 # networkx 3.6 with seed 1. The grids of side 30 and 50 are from boundary MPS, which proves nothing.
 LOGARITHMS = {
