@@ -3,23 +3,27 @@
 // *boundary* C_k is the probability of the outcomes up to k, and the step takes the first outcome
 // whose boundary is above its draw u. It narrows the boundaries only as far as that takes.
 //
-// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform on [0, 1)
-// and less than r = `kDrawResolution` above u. A sampler that compares U with the true boundaries is
-// exact. Ours takes C to be above u if u is below a proven interval for C, and otherwise to be at
-// most u, once u is above the interval or that is no wider than w. So while the two samplers have
-// agreed, they can differ on a boundary only if |U - C| <= w + r. C depends on the earlier steps
-// alone, so this has probability at most 2(w + r), whichever intervals u led us to compute. A sample
-// has at most B boundaries: one for each vertex, or one for each edge, at the end that comes first.
-// So the samplers agree but for a probability of 2B(w + r), and w is fixed so that this is at most tv.
+// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform on [0,
+// 1) and less than r = `kDrawResolution` above u. A sampler that compares U with the true
+// boundaries is exact. Ours takes C to be above u if u is below a proven interval for C, and
+// otherwise to be at most u, once u is above the interval or that is no wider than w. So while the
+// two samplers have agreed, they can differ on a boundary only if |U - C| <= w + r. C depends on
+// the earlier steps alone, so this has probability at most 2(w + r), whichever intervals u led us
+// to compute. A sample has at most B boundaries: one for each vertex, or one for each edge, at the
+// end that comes first. So the samplers agree but for a probability of 2B(w + r), and w is fixed so
+// that this is at most tv.
 //
 // The intervals include their rounding. The draws are taken to be independent and uniform. Every
 // outcome is possible given the earlier ones, so even a sample that differs is a configuration.
 #include "counting/stepwise_sampler.hpp"
 
 #include <cstdio>
+#include <ranges>
 
 #include "counting/draws.hpp"
+#include "counting/submodel.hpp"
 #include "counting/tree_engine.hpp"
+#include "graph/breadth_first.hpp"
 #include "graph/elimination_order.hpp"
 #include "sawtree/counting/refinement.hpp"
 
@@ -46,50 +50,23 @@ double stopping_width(double tv, std::size_t boundaries) {
     return (std::min(tv, 1.0) / twice - kDrawResolution) * (1 - 0x1p-50);
 }
 
-// Hints that the rows of a queue's vertices will be wanted, in order, after that of its i-th.
-void prefetch_after(const Graph& graph, const std::vector<Vertex>& queue, std::size_t i) {
-    if (i + 16 >= queue.size()) return;
-    graph.prefetch_place(queue[i + 16]);
-    graph.prefetch_row(queue[i + 8]);
-}
-
-// Each component breadth first, from a vertex that is far from its first. On a grid, what is left is
-// then a half-plane, where windows are narrowest. Hard-core trees are smaller in the order that ln Z
-// takes, so that serves where an odd cycle rules windows out.
+// Each component breadth first, from a vertex that is far from its first. On a grid, what is left
+// is then a half-plane, where windows are narrowest. Hard-core trees are smaller in the order that
+// ln Z takes, so that serves where an odd cycle rules windows out.
 std::vector<Vertex> order_of_steps(const Model& model, Job& job) {
     const Graph& graph = model.graph();
-    const auto needs_no_step = [&](Vertex v) {
-        return model.on_edges() ? graph.degree(v) == 0 : model.activity(v) == 0;
-    };
+    BreadthFirst search(job, graph);
+    const auto ends = search.farthest(std::views::iota(Vertex{0}, Vertex(graph.vertices())));
     std::vector<Vertex> order;
-    order.reserve(graph.vertices());
-    LargeVector<std::uint8_t> marks(graph.vertices());  // the last search's, plus the depth's parity
-    bool bipartite = true;
-    const auto search = [&](Vertex start, std::size_t begin, std::uint8_t mark) {
-        marks[start] = mark;
-        order.resize(begin);
-        order.push_back(start);
-        for (std::size_t i = begin; i < order.size(); ++i) {
-            if (i % 16384 == 0) job.checkpoint();
-            prefetch_after(graph, order, i);
-            const std::uint8_t own = marks[order[i]];
-            for (const Vertex u : graph.neighbours(order[i])) {
-                if (marks[u] < mark) marks[u] = own ^ 1, order.push_back(u);
-                bipartite &= marks[u] != own;
-            }
-        }
-    };
-    for (Vertex v = 0; v < graph.vertices(); ++v) {
-        if (marks[v] > 0 || needs_no_step(v)) continue;
-        const std::size_t begin = order.size();
-        search(v, begin, 2);
-        if (!bipartite && !model.on_edges()) {
-            order = elimination_order(job, graph);
-            std::erase_if(order, needs_no_step);
-            break;
-        }
-        search(order.back(), begin, 4);
+    if (!model.on_edges() && search.edge_within_layer()) {
+        order = elimination_order(job, graph);
+    } else {
+        search.farthest(ends);
+        order = search.reached();
     }
+    std::erase_if(order, [&](Vertex v) {
+        return model.on_edges() ? graph.degree(v) == 0 : model.activity(v) == 0;
+    });
     return order;
 }
 
@@ -98,6 +75,7 @@ struct Sampling {
     const Model& model;
     std::uint64_t seed;
     double stopping_width;
+    double walker_work;
     std::vector<Vertex> order;
     Control control;  // for refinements
 };
@@ -126,7 +104,10 @@ class alignas(128) Stepper {
         for (std::size_t begin = 0; begin < order.size(); begin += kStepsPerTask) {
             const std::size_t end = std::min(begin + kStepsPerTask, order.size());
             for (std::size_t step = begin; step < end; ++step) {
-                prefetch_after(graph_, order, step);
+                if (step + 16 < order.size()) {
+                    graph_.prefetch_place(order[step + 16]);
+                    graph_.prefetch_row(order[step + 8]);
+                }
                 if (walker_->has(order[step])) take_step(order[step], sample, row);
             }
             advance(end - begin);
@@ -183,11 +164,12 @@ class alignas(128) Stepper {
             }
             return locate();
         };
-        if (!deepen(*walker_, v, INFINITY, work_of_starting_anew(graph_), record, judge)) refine(v);
+        if (!deepen(*walker_, v, INFINITY, sampling_.walker_work, record, judge)) refine(v);
     }
 
     // Being a monomer has weight 1, and each choice its activity times its value. So C_k is
-    // 1 / (1 + later / earlier). The two sums and their quotient round 2 * count_ + 1 times at most.
+    // 1 / (1 + later / earlier). The two sums and their quotient round 2 * count_ + 1 times at
+    // most.
     void bound_matchings(Slot first) {
         const auto add = [&](Bounds sum, std::uint32_t k) {
             return weighted_.fold(sum, choices_[k].slot, values_[choices_[k].slot - first]);
@@ -200,8 +182,8 @@ class alignas(128) Stepper {
         }
     }
 
-    // Finds the outcome, unless an interval is in the way. Were that to close in on its midpoint, it
-    // would let go of the draw at twice their distance: a little less is wanted.
+    // Finds the outcome, unless an interval is in the way. Were that to close in on its midpoint,
+    // it would let go of the draw at twice their distance: a little less is wanted.
     Shortfall locate() {
         for (outcome_ = 0; outcome_ < count_; ++outcome_) {
             const Bounds boundary = boundaries_[outcome_];
@@ -214,40 +196,27 @@ class alignas(128) Stepper {
         return {0, 0};
     }
 
-    // What is left of the model. Its first edges are the step's choices, in order.
+    // What is left of the model. Its vertex 0 is `root`, whose slots are the choices.
     Model snapshot(Vertex root) const {
-        std::vector<Edge> edges;
-        std::vector<double> activities;
-        const auto add_edge = [&](Vertex v, Slot slot, Vertex u) {
-            edges.push_back({v, u});
-            if (kOnEdges) activities.push_back(weighted_.edge_activity(slot));
-        };
-        for (std::uint32_t k = 0; kOnEdges && k < count_; ++k) {
-            add_edge(root, choices_[k].slot, choices_[k].vertex);
+        std::vector<Vertex> left{root};
+        for (const Vertex v : sampling_.order) {
+            if (walker_->has(v) && v != root) left.push_back(v);
         }
-        const auto is_left = [&](Vertex v) { return walker_->has(v) && !(kOnEdges && v == root); };
-        for (Vertex v = 0; v < graph_.vertices(); ++v) {
-            if (!kOnEdges) activities.push_back(is_left(v) ? sampling_.model.activity(v) : 0);
-            for (Slot slot = graph_.begin(v); const Vertex u : graph_.neighbours(v)) {
-                if (v < u && is_left(v) && is_left(u)) add_edge(v, slot, u);
-                ++slot;
-            }
-        }
-        return kOnEdges ? Model::monomer_dimer(graph_.vertices(), edges, activities)
+        const auto [edges, activities] = SubmodelMaker(sampling_.model)(left);
+        return kOnEdges ? Model::monomer_dimer(left.size(), edges, activities)
                         : Model::hard_core(edges, activities);
     }
 
     // Goes on where the walker has given up. The work soars as the width falls, so it asks for
     // little at a time.
     void refine(Vertex v) {
-        const Model rest = snapshot(v);
-        Refinement refinement = Refinement::marginals(rest, {v}, kOnEdges);
+        Refinement refinement = Refinement::marginals(snapshot(v), {0}, kOnEdges);
         Shortfall shortfall = locate();
         double tolerance = shortfall.width;
         while (true) {
             tolerance *= std::clamp(shortfall.wanted / shortfall.width, 0.5, 0.7);
             const Outcome outcome = refinement.narrow({tolerance}, sampling_.control);
-            const double widest = take_in(refinement.probabilities(0), rest.graph(), v);
+            const double widest = take_in(refinement.probabilities(0));
             shortfall = locate();
             if (shortfall.width <= shortfall.wanted) return;
             if (outcome.status != Status::kReached) throw OutOfReach(tolerance, outcome.forecast);
@@ -255,21 +224,18 @@ class alignas(128) Stepper {
         }
     }
 
-    // Narrows the boundaries by the probabilities at `v`, and returns the largest width of those.
-    double take_in(std::span<const Interval> found, const Graph& rest, Vertex v) {
+    // Narrows the boundaries by the probabilities at the root, and returns the largest width of
+    // those.
+    double take_in(std::span<const Interval> found) {
         const auto narrow = [&](std::uint32_t k, const Interval& to) {
             boundaries_[k] = Bounds{std::max(boundaries_[k][0], to.lower),
                                     std::min(boundaries_[k][1], to.upper)};
         };
         if constexpr (kOnEdges) {
-            std::vector<Interval> choices(count_);
-            for (std::uint32_t i = 0; i < count_; ++i) {
-                choices[rest.edge(rest.begin(v) + i)] = found[1 + i];
-            }
             Interval so_far = found[0];
             for (std::uint32_t k = 0; k < count_; ++k) {
                 narrow(k, so_far);
-                so_far = sum(std::array{so_far, choices[k]});
+                so_far = sum(std::array{so_far, found[1 + k]});
             }
         } else {
             narrow(0, sum(std::array<Interval, 2>{{{1, 1}, {-found[0].upper, -found[0].lower}}}));
@@ -294,12 +260,7 @@ class alignas(128) Stepper {
 };
 
 void check_rows(const Model& model, std::size_t count, std::size_t bytes, std::size_t places) {
-    const Graph& graph = model.graph();
-    std::size_t needed = model.on_edges() ? 0 : graph.vertices();
-    for (Slot slot = 0; model.on_edges() && slot < graph.slots(); ++slot) {
-        needed = std::max<std::size_t>(needed, graph.edge(slot) + 1);
-    }
-    if (places < needed || (places > 0 && bytes / places < count)) {
+    if (places < activities_of(model).size() || (places > 0 && bytes / places < count)) {
         throw std::invalid_argument("there must be a byte for each place of each sample");
     }
 }
@@ -307,20 +268,28 @@ void check_rows(const Model& model, std::size_t count, std::size_t bytes, std::s
 }  // namespace
 
 void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first, std::size_t count,
-                     double tv, std::span<std::uint8_t> out, std::size_t places, Job& job) {
+                     double tv, std::span<std::uint8_t> out, std::size_t places, Job& job,
+                     std::optional<double> walker_work) {
     check_rows(model, count, out.size(), places);
-    Sampling sampling{model, seed, 0, order_of_steps(model, job), job.control()};
-    const std::size_t steps = sampling.order.size();
-    sampling.stopping_width = stopping_width(tv, model.on_edges() ? model.graph().slots() / 2 : steps);
+    const Graph& graph = model.graph();
+    std::vector<Vertex> order = order_of_steps(model, job);
+    const std::size_t steps = order.size();
+    const double width = stopping_width(tv, model.on_edges() ? graph.slots() / 2 : steps);
     if (steps == 0 || count == 0) return;
 
     const std::size_t per_task = kStepsPerTask / steps + 1, tasks = (count - 1) / per_task + 1;
     const unsigned threads = job.control().threads;
-    sampling.control.threads = static_cast<unsigned>(std::max<std::size_t>(threads / tasks, 1));
-    sampling.control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
+    Control control = job.control();
+    control.threads = static_cast<unsigned>(std::max<std::size_t>(threads / tasks, 1));
+    control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
+    control.delegate = nullptr;
+    const Sampling sampling{
+        model,  seed, width, walker_work.value_or(work_of_starting_anew(graph)), std::move(order),
+        control};
 
     with_walkers(model.engine(), [&]<class Weighted>(const WalkerPool<Weighted>& pool) {
-        std::vector<std::optional<Stepper<Weighted>>> steppers(std::min<std::size_t>(threads, tasks));
+        std::vector<std::optional<Stepper<Weighted>>> steppers(
+            std::min<std::size_t>(threads, tasks));
         std::atomic<std::size_t> done = 0;
         job.parallel_for(tasks, 1, [&](std::size_t task, unsigned worker) {
             if (!steppers[worker]) steppers[worker].emplace(sampling, pool, job);

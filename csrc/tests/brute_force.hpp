@@ -80,7 +80,7 @@ inline std::vector<sawtree::Edge> grid(sawtree::Vertex side) {
     return edges;
 }
 
-inline SmallModel square(bool on_edges, Vertex side, double activity) {
+inline SmallModel square(bool on_edges, sawtree::Vertex side, double activity) {
     SmallModel model{on_edges, side * side, grid(side), {}};
     model.activities.assign(on_edges ? model.edges.size() : model.vertices, activity);
     return model;

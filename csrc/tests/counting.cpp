@@ -36,7 +36,7 @@ void check_grid_on_any_threads() {
     for (const auto& [model, count] : cases) {
         std::vector<Interval> found;
         for (const unsigned threads : {1, 5}) {
-            Refinement refinement = Refinement::log_partition(model);
+            Refinement refinement = Refinement::log_partition(model, Method::kSaw);
             CHECK(refinement.narrow({1e-7}, {threads, {}}).status == Status::kReached);
             found.push_back(refinement.total());
         }
@@ -51,7 +51,7 @@ void check_probabilities_add_up() {
     std::vector<double> activities(edges.size());
     for (std::size_t e = 0; e < edges.size(); ++e) activities[e] = e % 7 * 0.25;
     const Model model = Model::monomer_dimer(81, edges, activities);
-    Refinement refinement = Refinement::marginals(model, {0, 40}, true);
+    Refinement refinement = Refinement::marginals(model, {0, 40}, true, Method::kSaw);
     CHECK(refinement.narrow({1e-5}, {3, {}}).status == Status::kReached);
     for (const std::size_t i : {0, 1}) {
         const Interval all = sum(refinement.probabilities(i));
@@ -61,7 +61,7 @@ void check_probabilities_add_up() {
 
 void check_ways_of_ending() {
     const Model model = Model::hard_core(grid(12), std::vector<double>(144, 5));
-    Refinement refinement = Refinement::log_partition(model);
+    Refinement refinement = Refinement::log_partition(model, Method::kSaw);
     CHECK(refinement.narrow({1e-9, INFINITY, 1e6, 1e6}).status == Status::kTooCostly);
     CHECK(refinement.narrow({1e-9, 0.02}, {2, {}}).status == Status::kTimedOut);
     CHECK(refinement.cut_at_depth(100, {}).status == Status::kTooCostly);

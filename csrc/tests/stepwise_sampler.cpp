@@ -15,11 +15,11 @@ namespace {
 using Rows = std::vector<std::uint8_t>;
 
 Rows sample(const SmallModel& small, std::uint64_t seed, std::uint64_t first, std::size_t count,
-            unsigned threads = 1, double tv = 1e-6) {
+            unsigned threads = 1, double tv = 1e-6, std::optional<double> walker_work = {}) {
     const std::size_t places = small.activities.size();
     Rows rows(count * places);
     Job job({threads, {}});
-    sample_stepwise(small.build(), seed, first, count, tv, rows, places, job);
+    sample_stepwise(small.build(), seed, first, count, tv, rows, places, job, walker_work);
     return rows;
 }
 
@@ -70,15 +70,31 @@ void check_law() {
     }
 }
 
-// The trees of a complete graph outlast the walker's budget, so refinements decide many first steps.
-// All is symmetric, so the number of dimers has the law of the matching polynomial, and vertex 0, or
-// any other, takes each partner equally often.
-void check_law_through_refinements() {
+// But for a chance of tv, the draws decide a sample, whichever method bounds the marginals.
+void check_refinements_agree() {
     std::mt19937 random(2);
-    constexpr std::size_t kVertices = 10, kEdges = 45, kCount = 150;
-    auto small = SmallModel::at_random(random, true, kVertices, kEdges, true);
-    const Rows rows = sample(small, 1, 0, kCount, 2);
-    CHECK(rows == sample(small, 1, 0, kCount, 3));
+    for (int round = 0; round < 8; ++round) {
+        const bool on_edges = round % 2;
+        const auto model = round < 2 ? square(on_edges, 16, 0.3)
+                                     : SmallModel::at_random(random, on_edges, 11, 20, round < 4);
+        const std::size_t count = round < 2 ? 2 : 60;
+        CHECK(sample(model, 1, 0, count) == sample(model, 1, 0, count, 3, 1e-6, 0));
+    }
+}
+
+// The same coupling bounds how often a loose sample differs from a tight one.
+void check_loose_samples() {
+    constexpr std::size_t kCount = 4000;
+    for (const bool on_edges : {false, true}) {
+        const auto model = square(on_edges, 3, 1);
+        const std::size_t places = model.activities.size();
+        const Rows tight = sample(model, 1, 0, kCount), loose = sample(model, 1, 0, kCount, 1, 0.9);
+        std::size_t differing = 0;
+        for (std::size_t i = 0; i < kCount * places; i += places) {
+            differing += !std::equal(&tight[i], &tight[i] + places, &loose[i]);
+        }
+        CHECK(differing > 0 && differing < 0.9 * kCount);
+    }
 }
 
 void check_repeatable_and_valid() {
@@ -92,7 +108,8 @@ void check_repeatable_and_valid() {
         std::ranges::copy(sample(model, 5, 7, 17), std::back_inserter(batches));
         CHECK(rows == batches);
 
-        for (const std::uint8_t* row = rows.data(); row < rows.data() + rows.size(); row += places) {
+        for (const std::uint8_t* row = rows.data(); row < rows.data() + rows.size();
+             row += places) {
             std::vector<int> uses(model.vertices);
             for (std::size_t e = 0; e < model.edges.size(); ++e) {
                 const auto [u, v] = model.edges[e];
@@ -134,7 +151,8 @@ void check_ways_of_ending() {
 int main() {
     check_draws();
     check_law();
-    check_law_through_refinements();
+    check_refinements_agree();
+    check_loose_samples();
     check_repeatable_and_valid();
     check_ways_of_ending();
 }
