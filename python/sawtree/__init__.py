@@ -4,6 +4,7 @@ from sawtree import meanfield, plot, theory
 from sawtree._control import Progress
 from sawtree.counting.diagnosis import Diagnosis
 from sawtree.counting.hard_core import HardCore
+from sawtree.counting.live import LiveModel
 from sawtree.counting.monomer_dimer import MonomerDimer
 from sawtree.counting.results import LogPartition, Marginals, Probability
 from sawtree.errors import JobTooLarge, MissingExtra, SawtreeError, ToleranceNotReached
@@ -24,6 +25,7 @@ __all__ = [
     "Graph",
     "HardCore",
     "JobTooLarge",
+    "LiveModel",
     "LogPartition",
     "Marginals",
     "MissingExtra",

@@ -1,0 +1,112 @@
+# cython: boundscheck=False, wraparound=False
+from cython.operator cimport dereference
+
+from sawtree._core.counting cimport Edge
+from sawtree._core.support cimport make_control
+
+import numpy as np
+
+CONFLICTS = (
+    None, "pinned otherwise", "no activity", "occupied neighbour", "two edges", "monomer in edge",
+    "not monomer",
+)
+
+
+cdef pin_array(Pins pins):
+    result = np.empty(pins.size(), np.int8)
+    cdef int8_t[::1] view = result
+    cdef size_t i
+    for i in range(pins.size()):
+        view[i] = <int8_t> pins[i]
+    return result
+
+
+# Changes hold the GIL. A call that lets go of it holds a share of the model instead, and a change
+# that meets such a share goes to a copy. So there is no lock to wait for, or to be lost at a fork.
+cdef class Live:
+    def __cinit__(
+        self,
+        bint on_edges,
+        const uint32_t[:, ::1] edges,
+        const double[::1] activities,
+        const int8_t[:] vertex_pins,
+        const int8_t[:] edge_pins,
+    ):
+        cdef Edges ends = Edges(<const Edge*> &edges[0, 0], edges.shape[0])
+        cdef Doubles values = Doubles(&activities[0], activities.shape[0])
+        cdef Py_ssize_t i
+        with nogil:
+            if on_edges:
+                self.shared.reset(new LiveModel(
+                    LiveModel.monomer_dimer(vertex_pins.shape[0], ends, values)
+                ))
+            else:
+                self.shared.reset(new LiveModel(LiveModel.hard_core(ends, values)))
+            for i in range(vertex_pins.shape[0]):
+                if vertex_pins[i] >= 0:
+                    self.shared.get().pin_vertex(i, vertex_pins[i])
+            for i in range(edge_pins.shape[0]):
+                if edge_pins[i] >= 0:
+                    self.shared.get().pin_edge(i, edge_pins[i])
+
+    cdef LiveModel* model(self) except NULL:
+        if self.shared.use_count() > 1:
+            self.shared.reset(new LiveModel(dereference(self.shared)))
+        return self.shared.get()
+
+    def activity(self, uint32_t place):
+        cdef Activities activities = self.shared.get().activities()
+        if place >= activities.size():
+            raise IndexError(place)
+        return activities[place]
+
+    def set_activity(self, uint32_t place, double activity):
+        self.model().set_activity(place, activity)
+
+    def pinned(self, bint is_edge, uint32_t place):
+        cdef LiveModel* model = self.shared.get()
+        cdef Pins pins = model.edge_pins() if is_edge else model.vertex_pins()
+        if place >= pins.size():
+            raise IndexError(place)
+        return None if pins[place] == Pin.kFree else pins[place] == Pin.kTrue
+
+    def conflict(self, bint is_edge, uint32_t place, bint value):
+        cdef Conflict found
+        if is_edge:
+            found = self.shared.get().edge_conflict(place, value)
+        else:
+            found = self.shared.get().vertex_conflict(place, value)
+        return CONFLICTS[<int> found.kind], found.place
+
+    def pin(self, bint is_edge, uint32_t place, bint value):
+        if is_edge:
+            self.model().pin_edge(place, value)
+        else:
+            self.model().pin_vertex(place, value)
+
+    def unpin(self, bint is_edge, uint32_t place):
+        if is_edge:
+            self.model().unpin_edge(place)
+        else:
+            self.model().unpin_vertex(place)
+
+    def quick_marginal(self, bint is_edge, uint32_t place, double tolerance):
+        cdef Control control = make_control(1, None)
+        cdef shared_ptr[LiveModel] share = self.shared
+        cdef Interval found
+        with nogil:
+            if is_edge:
+                found = share.get().quick_edge_marginal(place, tolerance, control)
+            else:
+                found = share.get().quick_marginal(place, tolerance, control)
+        return found.lower, found.upper
+
+    def state(self):
+        cdef shared_ptr[LiveModel] share = self.shared
+        cdef Activities activities = share.get().activities()
+        result = np.empty(activities.size())
+        cdef double[::1] view = result
+        cdef size_t i
+        for i in range(activities.size()):
+            view[i] = activities[i]
+        return result, pin_array(share.get().vertex_pins()), pin_array(share.get().edge_pins())

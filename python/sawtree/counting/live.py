@@ -1,0 +1,167 @@
+"""A model whose activities and conditions change between questions, as in a simulator."""
+
+import copy
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from sawtree._arguments import real_number
+from sawtree._control import ProgressOption, thread_count
+from sawtree._core.counting import LARGEST_ACTIVITY
+from sawtree._core.live import Live
+from sawtree.counting.model import Model, Pins
+from sawtree.counting.places import Places, describe
+from sawtree.counting.results import Floats, Probability
+from sawtree.graphs import Graph
+
+
+class LiveModel:
+    """A `HardCore` or `MonomerDimer` that changes in place, starting from its activities and pins.
+
+    No change takes longer on a larger graph, and one that is refused changes nothing. Answers
+    depend on the present state alone, bit for bit. Threads may share a live model: each call
+    sees it as it was at one moment.
+
+    >>> from sawtree import HardCore
+    >>> live = LiveModel(HardCore([("a", "b"), ("b", "c")]))
+    >>> live.set_activity("b", 4)
+    >>> 4 / 8 in live.marginal("b")
+    True
+    >>> live.pin("a", False)
+    >>> 4 / 6 in live.marginal("b")
+    True
+    """
+
+    core: Live
+    """For Cython code: see `sawtree/_core/live.pxd`."""
+
+    def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise TypeError(f"model must be a HardCore or a MonomerDimer, not {model!r:.60}")
+        self._model = copy.copy(model)  # without its engine
+        self._edges = model._edges
+        self._weighted = model._edges if model._on_edges else model._vertices
+        self.core = Live(
+            model._on_edges,
+            model.graph.edges,
+            np.ascontiguousarray(model.activities),
+            model._vertex_pins,
+            model._edge_pins,
+        )
+
+    @property
+    def graph(self) -> Graph:
+        return self._model.graph
+
+    @property
+    def activities(self) -> Floats:
+        """A read-only copy of all the activities, in the graph's order."""
+        return self._state()[0]
+
+    def activity(self, where: Hashable) -> float:
+        """The activity of a vertex (hard-core) or an edge (monomer-dimer)."""
+        return self.core.activity(self._weighted.find(where))
+
+    def set_activity(self, where: Hashable, activity: float) -> None:
+        """Changes one activity. It may be 0, unless its vertex or edge is pinned True."""
+        places = self._weighted
+        place = places.find(where)
+        if type(activity) not in (float, int) or not 0 <= activity <= LARGEST_ACTIVITY:
+            name = f"the activity of {describe(places, place)}"
+            activity = real_number(name, activity, zero=True)
+            if activity > LARGEST_ACTIVITY:
+                raise ValueError(f"{name} must be from 0 to {LARGEST_ACTIVITY:g}, not {activity}")
+        if activity == 0 and self.core.pinned(places is self._edges, place):
+            raise self._refusal("no activity", places, place)
+        self.core.set_activity(place, activity)
+
+    def pin(self, where: Hashable, value: bool) -> None:
+        """Conditions on a vertex or an edge, by the rules of `given`."""
+        places, place = self._locate_pin(where, value)
+        reason, culprit = self.core.conflict(places is self._edges, place, value)
+        if reason is not None:
+            raise self._refusal(reason, places, culprit)
+        self.core.pin(places is self._edges, place, value)
+
+    def can_pin(self, where: Hashable, value: bool) -> bool:
+        """Whether `pin` would accept this."""
+        places, place = self._locate_pin(where, value)
+        return self.core.conflict(places is self._edges, place, value)[0] is None
+
+    def unpin(self, where: Hashable) -> None:
+        """Drops the condition on a vertex or an edge, if there is one."""
+        places, place = self._model._locate(where)
+        self.core.unpin(places is self._edges, place)
+
+    def pinned(self, where: Hashable) -> bool | None:
+        """The value to which a vertex or an edge is pinned, or None."""
+        places, place = self._model._locate(where)
+        return self.core.pinned(places is self._edges, place)
+
+    def marginal(
+        self,
+        where: Hashable,
+        tol: float = 1e-6,
+        *,
+        threads: int | None = None,
+        progress: ProgressOption = None,
+    ) -> Probability:
+        """A proven probability, as from the model's own `marginal`.
+
+        It deepens one tree on the calling thread. If that has not met `tol` in about the time
+        that a snapshot takes, it asks a snapshot, with `threads` and `progress`.
+        """
+        tol = real_number("tol", tol)
+        if threads is not None:
+            thread_count(threads)
+        places, place = self._model._locate(where)
+        lower, upper = self.core.quick_marginal(places is self._edges, place, tol)
+        if upper - lower <= tol:
+            return Probability(lower, upper, True)
+        return self.snapshot().marginal(where, tol, threads=threads, progress=progress)
+
+    def snapshot(self) -> Model:
+        """The `HardCore` or `MonomerDimer` with the present activities and pins."""
+        model = copy.copy(self._model)
+        model._activities, model._vertex_pins, edge_pins = self._state()
+        if model._on_edges:
+            model._edge_pins = edge_pins
+        model._conditioned = model._condition()
+        return model
+
+    def _state(self) -> tuple[Floats, Pins, Pins]:
+        state = self.core.state()
+        state[0].flags.writeable = False
+        return state
+
+    def _locate_pin(self, where: Hashable, value: object) -> tuple[Places, int]:
+        places, place = self._model._locate(where)
+        if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+            raise TypeError(f"{describe(places, place)} must be True or False, not {value!r}")
+        return places, place
+
+    def _refusal(self, reason: str, places: Places, culprit: int) -> ValueError:
+        """In the words of `given`, which would take time in proportion to the graph to say them."""
+        if reason == "occupied neighbour":
+            ends = self._edges.name(culprit)
+            return ValueError(f"the neighbours {ends!r} are both pinned occupied")
+        vertices = self._model._vertices
+        places, fault = {
+            "pinned otherwise": (places, "is pinned both True and False"),
+            "no activity": (places, "is pinned True, but its activity is 0"),
+            "two edges": (vertices, "is in two pinned edges"),
+            "monomer in edge": (vertices, "is a monomer, and in a pinned edge"),
+            "not monomer": (
+                vertices,
+                "cannot be pinned False, since the recursion's bounds would fail; "
+                "pin one of its edges True instead",
+            ),
+        }[reason]
+        return ValueError(f"{describe(places, culprit)} {fault}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.snapshot(),)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of a {repr(self.snapshot())[1:]}"
