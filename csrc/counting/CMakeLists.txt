@@ -5,6 +5,7 @@ target_sources(sawtree PRIVATE
   planner.cpp
   race.cpp
   refinement.cpp
+  sampler.cpp
   stepwise_sampler.cpp
   submodel.cpp
   sweep_contender.cpp

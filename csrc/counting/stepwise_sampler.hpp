@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <stdexcept>
 
-#include "sawtree/counting/model.hpp"
+#include "sawtree/counting/sampler.hpp"
 #include "sawtree/support/job.hpp"
 
 namespace sawtree {

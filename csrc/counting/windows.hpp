@@ -16,11 +16,11 @@
 
 namespace sawtree {
 
-// The terms of a query. For ln Z a term is a breadth-first layer, with the earlier ones deleted. For
-// marginals it is a few layers, or one root.
+// The terms of a query. For ln Z a term is a breadth-first layer, with the earlier ones deleted.
+// For marginals it is a few layers, or one root.
 class WindowTerms {
   public:
-    // Throws `std::invalid_argument` unless the graph is bipartite.
+    // Throws `OddCycle` unless the graph is bipartite.
     WindowTerms(Job& job, const Findings& findings);
 
     std::size_t size() const { return starts_.size() - 1; }
@@ -62,7 +62,8 @@ class WindowCutter {
   public:
     static constexpr std::uint32_t kLeastRadius = 3;
 
-    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded);
+    WindowCutter(const Findings& findings, const WindowTerms& terms, Meter& meter, bool threaded,
+                 double most_bytes);
 
     // Sets `results` to the term's part of ln Z, or to the results at its roots.
     WindowReply evaluate(const WindowRequest& request, std::vector<Interval>& results);
@@ -71,13 +72,15 @@ class WindowCutter {
     struct Cutout;
 
     Cutout cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance);
-    std::vector<Cutout> cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius, double allowance);
+    std::vector<Cutout> cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius,
+                                      double allowance);
     std::optional<std::vector<Interval>> sweep(const std::vector<Cutout>& pieces);
 
     const Findings& findings_;
     const WindowTerms& terms_;
     Meter& meter_;
     bool threaded_;
+    double most_bytes_;
     BreadthFirst search_;
     SubmodelMaker submodel_;
     std::span<const std::uint32_t> members_;
