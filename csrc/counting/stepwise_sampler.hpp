@@ -10,18 +10,6 @@
 
 namespace sawtree {
 
-// A draw fell so close to a marginal that no interval within reach tells on which side it is.
-class OutOfReach : public std::runtime_error {
-  public:
-    OutOfReach(double needed_width, double forecast_work)
-        : std::runtime_error("a sample needs a marginal to a width that is out of reach"),
-          width(needed_width),
-          forecast(forecast_work) {}
-
-    double width;
-    double forecast;  // the work that it would take; infinite if rounding is in the way
-};
-
 // Row i of `out` has `places` bytes, zeros on entry, and becomes sample number `first + i`: 1 for
 // each occupied vertex, or for each edge in the matching by its index among those given. A row
 // depends on the model, `seed`, its number and `tv` alone. Progress goes to the job's current

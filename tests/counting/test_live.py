@@ -117,6 +117,7 @@ def test_graphs_without_edges():
         (lambda live: live.unpin("z"), ValueError, "unknown vertex"),
         (lambda live: live.marginal("a", 0), ValueError, "tol must be"),
         (lambda live: live.marginal("a", threads=0), ValueError, "threads must be"),
+        (lambda live: live.marginal("a", progress=1), TypeError, "progress must be"),
         (LiveModel, TypeError, "HardCore or a MonomerDimer"),
     ],
 )
@@ -138,7 +139,7 @@ def test_a_snapshot_takes_over():
 
 
 def test_ctrl_c_and_changes_in_the_middle_of_a_tree(run_python):
-    """The signal's handler runs within the walk, which must not see its change."""
+    """The graph is so large that its one tree runs for long. The handler's change is kept."""
     assert (
         run_python(
             """

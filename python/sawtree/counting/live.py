@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sawtree._arguments import real_number
-from sawtree._control import ProgressOption, thread_count
+from sawtree._control import ProgressOption, reporting, thread_count
 from sawtree._core.counting import LARGEST_ACTIVITY
 from sawtree._core.live import Live
 from sawtree.counting.model import Model, Pins
@@ -117,9 +117,12 @@ class LiveModel:
             thread_count(threads)
         places, place = self._model._locate(where)
         lower, upper = self.core.quick_marginal(places is self._edges, place, tol)
-        if upper - lower <= tol:
-            return Probability(lower, upper, True)
-        return self.snapshot().marginal(where, tol, threads=threads, progress=progress)
+        if upper - lower > tol:
+            return self.snapshot().marginal(where, tol, threads=threads, progress=progress)
+        if progress is not None:
+            with reporting(progress):
+                pass
+        return Probability(lower, upper, True, "exact" if lower == upper else "saw")
 
     def snapshot(self) -> Model:
         """The `HardCore` or `MonomerDimer` with the present activities and pins."""
