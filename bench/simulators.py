@@ -63,17 +63,20 @@ def steps(path: Path, model: str) -> None:
     setup = SETUP.format(
         path=str(path), model=MODELS[model], activity=ACTIVITY, calls=CALLS, tol=TOL
     )
-    for name, term, expected in (
-        ("Python, marginal", f"model.marginal(v, {TOL}).midpoint for v in vertices", marginal),
+    for name, asked in (("marginal", "model"), ("LiveModel.marginal", "live")):
+        mean = f"sum({asked}.marginal(v, {TOL}).midpoint for v in vertices) / {CALLS}"
+        show(f"Python, {name}", python(mean, setup), marginal, CALLS)
+    for name, change, reading, expected in (
+        ("set_activity", "live.set_activity(p, 0.25)", "live.activity(places[0])", 0.25),
         (
-            "Python, LiveModel.marginal",
-            f"live.marginal(v, {TOL}).midpoint for v in vertices",
-            marginal,
+            "pin and unpin",
+            "live.pin(p, True) or live.unpin(p)",
+            "int(live.pinned(places[0]) is None)",
+            1,
         ),
-        ("Python, set_activity", "live.set_activity(p, 0.25) is None for p in places", 1),
-        ("Python, pin and unpin", "live.pin(p, True) is live.unpin(p) for p in places", 1),
     ):
-        show(name, python(f"sum({term}) / {CALLS}", setup), expected, CALLS)
+        changes = f"any({change} for p in places) or {reading}"
+        show(f"Python, {name}", python(changes, setup), expected, CALLS)
 
 
 def run(full: bool) -> None:

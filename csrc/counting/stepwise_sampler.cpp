@@ -3,8 +3,8 @@
 // *boundary* C_k is the probability of the outcomes up to k, and the step takes the first outcome
 // whose boundary is above its draw u. It narrows the boundaries only as far as that takes.
 //
-// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform on [0,
-// 1) and less than r = `kDrawResolution` above u. A sampler that compares U with the true
+// Why a sample is within `tv`. Extend each draw by endless random bits to a real U, uniform from 0
+// to 1 and less than r = `kDrawResolution` above u. A sampler that compares U with the true
 // boundaries is exact. Ours takes C to be above u if u is below a proven interval for C, and
 // otherwise to be at most u, once u is above the interval or that is no wider than w. So while the
 // two samplers have agreed, they can differ on a boundary only if |U - C| <= w + r. C depends on
@@ -283,9 +283,8 @@ void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first
     control.threads = static_cast<unsigned>(std::max<std::size_t>(threads / tasks, 1));
     control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
     control.delegate = nullptr;
-    const Sampling sampling{
-        model,  seed, width, walker_work.value_or(work_of_starting_anew(graph)), std::move(order),
-        control};
+    const double work = walker_work.value_or(work_of_starting_anew(graph));
+    const Sampling sampling{model, seed, width, work, std::move(order), control};
 
     with_walkers(model.engine(), [&]<class Weighted>(const WalkerPool<Weighted>& pool) {
         std::vector<std::optional<Stepper<Weighted>>> steppers(
