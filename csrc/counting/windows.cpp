@@ -19,10 +19,6 @@ constexpr std::size_t kVerticesPerLoneRoot = 64;
 // Cutting out a window takes this much work for each of its vertices.
 constexpr double kWorkPerVertex = 30;
 
-// Where a layer is a ring, so is its window, and two arcs are far narrower. They are tried if a
-// window takes this much work for each vertex, beside which trying costs little.
-constexpr double kWorkWorthSplitting = 2e4;
-
 }  // namespace
 
 WindowTerms::WindowTerms(Job& job, const Findings& findings) {
@@ -72,11 +68,10 @@ WindowTerms::WindowTerms(Job& job, const Findings& findings) {
     }
 }
 
-// A window, with the plan of its sweep if one was found.
+// A window, with the plan of its sweep if one was found. The sources are its first vertices.
 struct WindowCutter::Cutout {
     Graph graph;
     std::vector<double> activities;
-    std::size_t sources;        // its first vertices
     std::vector<Vertex> roots;  // the term's, by their numbers here
     bool whole;
     std::optional<Plan> plan = {};
@@ -105,7 +100,6 @@ WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uin
     Submodel part = submodel_(vertices);
     Cutout cutout{Graph(vertices.size(), part.edges),
                   std::move(part.activities),
-                  sources.size(),
                   {},
                   inside == search_.reached().end()};
     if (!findings_.summed) {
@@ -130,75 +124,42 @@ WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uin
     return cutout;
 }
 
-// A layer's part of ln Z is the sum of its halves' parts, whose windows all err the same way.
-std::vector<WindowCutter::Cutout> WindowCutter::cut_in_pieces(std::span<const Vertex> sources,
-                                                              std::uint32_t radius,
-                                                              double allowance) {
-    std::vector<Cutout> pieces;
-    pieces.push_back(cut(sources, radius, allowance));
-    if (!findings_.summed || sources.size() < radius ||
-        pieces[0].work < kWorkWorthSplitting * pieces[0].graph.vertices()) {
-        return pieces;
+std::optional<std::vector<Interval>> WindowCutter::sweep(const Cutout& window) {
+    const Graph& graph = window.graph;
+    const bool on_edges = findings_.model.on_edges();
+    Sweep sweep(graph, *window.plan, meter_, threaded_);
+    if (!findings_.summed) {
+        const auto present = sweep.marginals(window.activities);
+        if (!present) return std::nullopt;
+        std::vector<Interval> results;
+        for (const Vertex v : window.roots) append_results(graph, on_edges, *present, v, findings_.edges, results);
+        return results;
     }
-    Cutout first = cut(sources.first(sources.size() / 2), radius, allowance);
-    if (!(first.work < pieces[0].work / 4)) return pieces;
-    Cutout second = cut(sources.subspan(sources.size() / 2), radius, allowance);
-    if (!(second.work < pieces[0].work / 2)) return pieces;
-    pieces[0] = std::move(first);
-    pieces.push_back(std::move(second));
-    return pieces;
-}
-
-std::optional<std::vector<Interval>> WindowCutter::sweep(const std::vector<Cutout>& pieces) {
-    std::vector<Interval> results;
-    for (const Cutout& piece : pieces) {
-        Sweep sweep(piece.graph, *piece.plan, meter_, threaded_);
-        if (!findings_.summed) {
-            const auto present = sweep.marginals(piece.activities);
-            if (!present) return std::nullopt;
-            for (const Vertex v : piece.roots) {
-                append_results(piece.graph, piece.plan->on_edges, *present, v, findings_.edges,
-                               results);
-            }
-            return results;
-        }
-        std::vector<double> without = piece.activities;
-        for (Vertex v = 0; v < piece.sources; ++v) {
-            if (!piece.plan->on_edges) without[v] = 0;
-            for (Slot slot = piece.graph.begin(v);
-                 piece.plan->on_edges && slot < piece.graph.end(v); ++slot) {
-                without[piece.graph.edge(slot)] = 0;
-            }
-        }
-        const auto with_sources = sweep.log_partition(piece.activities),
-                   rest = sweep.log_partition(without);
-        if (!with_sources || !rest) return std::nullopt;
-        results.push_back(*with_sources);
-        results.push_back({-rest->upper, -rest->lower});
+    std::vector<double> without = window.activities;
+    for (Vertex v = 0; v < members_.size(); ++v) {
+        if (!on_edges) without[v] = 0;
+        for (Slot slot = graph.begin(v); on_edges && slot < graph.end(v); ++slot) without[graph.edge(slot)] = 0;
     }
-    return std::vector{sum(results)};
+    const auto all = sweep.log_partition(window.activities), rest = sweep.log_partition(without);
+    if (!all || !rest) return std::nullopt;
+    const Interval parts[] = {*all, {-rest->upper, -rest->lower}};
+    return std::vector{sum(parts)};
 }
 
 WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Interval>& results) {
     members_ = terms_.members(request.term);
-    const std::span<const Vertex> sources =
-        findings_.summed ? members_ : terms_.sources_[request.term];
+    const std::span<const Vertex> sources = findings_.summed ? members_ : terms_.sources_[request.term];
     spent_ = 0;
-    std::vector<Cutout> larger, smaller;
-    const auto work_of = [](const std::vector<Cutout>& pieces) {
-        double work = 0;
-        for (const Cutout& piece : pieces) work += piece.work;
-        return work;
-    };
+    std::optional<Cutout> larger, smaller;
     WindowReply reply;
     for (std::uint32_t radius = request.radius;; radius = (request.least_radius + radius) / 2) {
-        larger = cut_in_pieces(sources, radius, request.allowance);
-        reply.whole = std::ranges::all_of(larger, &Cutout::whole);
-        smaller.clear();
-        if (!reply.whole && work_of(larger) <= request.allowance) {
-            smaller = cut_in_pieces(sources, radius - 1, request.allowance);
+        larger = cut(sources, radius, request.allowance);
+        reply.whole = larger->whole;
+        reply.work = larger->work;
+        if (!reply.whole && reply.work <= request.allowance) {
+            smaller = cut(sources, radius - 1, request.allowance);
+            reply.work += smaller->work;
         }
-        reply.work = work_of(larger) + work_of(smaller);
         reply.spent = spent_;
         if (reply.work <= request.allowance) {
             reply.radius = radius;
@@ -207,9 +168,9 @@ WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Int
         if (radius == request.least_radius || meter_.ended()) return reply;
     }
 
-    reply.spent += reply.work;
-    auto outer = sweep(larger);
-    const auto inner = reply.whole ? outer : sweep(smaller);
+    reply.spent = std::max(reply.spent, reply.work);
+    auto outer = sweep(*larger);
+    const auto inner = reply.whole ? outer : sweep(*smaller);
     if (!outer || !inner) return {};
     results = std::move(*outer);
     if (reply.whole) return reply;
@@ -226,7 +187,7 @@ WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Int
         const Bounds vertex = hull(own, other);
         results[at++] = {vertex[0], vertex[1]};
         const std::uint32_t slots =
-            findings_.edges ? larger[0].graph.degree(larger[0].roots[i]) : 0;
+            findings_.edges ? larger->graph.degree(larger->roots[i]) : 0;
         for (const std::size_t end = at + slots; at < end; ++at) {
             results[at] = enclose(
                 vertex * hull(quotient(results[at], own), quotient((*inner)[at], other)), 0);

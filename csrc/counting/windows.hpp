@@ -72,9 +72,7 @@ class WindowCutter {
     struct Cutout;
 
     Cutout cut(std::span<const Vertex> sources, std::uint32_t radius, double allowance);
-    std::vector<Cutout> cut_in_pieces(std::span<const Vertex> sources, std::uint32_t radius,
-                                      double allowance);
-    std::optional<std::vector<Interval>> sweep(const std::vector<Cutout>& pieces);
+    std::optional<std::vector<Interval>> sweep(const Cutout& window);
 
     const Findings& findings_;
     const WindowTerms& terms_;

@@ -68,7 +68,6 @@ class RealStep {
         for (; i + 4 <= count; i += 4) {
             for (std::size_t lane = i; lane < i + 4; ++lane) to[lane] += factor * from[lane];
         }
-#pragma GCC unroll 3
         for (std::size_t rest = 0; rest < count % 4; ++rest)
             to[i + rest] += factor * from[i + rest];
     }
