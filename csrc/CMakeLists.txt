@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 add_library(sawtree STATIC)
-foreach(part IN ITEMS counting graph input lattice support)
+foreach(part IN ITEMS counting energy graph input lattice support)
   add_subdirectory(${part})
 endforeach()
 add_library(sawtree::sawtree ALIAS sawtree)

@@ -1,0 +1,184 @@
+// Climbs the ladders, and keeps the best lower and the best upper bound.
+#include "sawtree/lattice/free_energy.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+#include "energy/ladder.hpp"
+
+namespace sawtree {
+namespace energy {
+namespace {
+
+// Rounding keeps the bounds about this far apart, or this share of a free energy above 1.
+constexpr double kFinestWidth = 1e-13;
+
+// A ladder that gained nothing still gets about this share of the work.
+constexpr double kLeastShare = 1.0 / 32;
+
+// The rate of narrowing is measured over at least this factor in work.
+constexpr double kRateSpan = 20;
+
+class Climb {
+  public:
+    Climb(const Problem& problem, std::size_t memory_limit)
+        : found_{formulas(problem), "formula", "formula", {}} {
+        for (Ladder ladder : {strips(problem), cylinders(problem), half_lattice(problem),
+                              matching_moments(problem, memory_limit)}) {
+            std::erase_if(ladder.rungs,
+                          [&](const Rung& rung) { return rung.bytes > memory_limit; });
+            climbers_.push_back({std::move(ladder)});
+        }
+    }
+
+    FreeEnergy pursue(Workspace& workspace, const Goal& goal) {
+        const bool timed = std::isfinite(goal.seconds);
+        for (double shown = 0;;) {
+            const double width = found_.bounds.width();
+            if (width <= goal.tolerance) return ending(Status::kReached, spent_);
+            if (width <= finest()) return ending(Status::kExhausted, INFINITY);
+            const double needed = forecast(goal.tolerance);
+            const bool hopeless = needed > std::min(goal.most_work, spent_ + work_left());
+            const double allowed = hopeless && !timed ? goal.patience - spent_ : INFINITY;
+            Climber* climber = choose(allowed);
+            if (climber == nullptr) {
+                const bool too_fine = goal.tolerance > 0 && goal.tolerance < finest();
+                return ending(too_fine ? Status::kExhausted : Status::kTooCostly, needed);
+            }
+
+            // The first forecasts are too rough to show.
+            const double whole = std::max(hopeless ? spent_ + allowed : needed, kWorkPerSecond);
+            shown = std::clamp((spent_ + climber->rung().work) / whole, shown, 0.99);
+            workspace.job().begin_stage(climber->ladder.stage, shown);
+            try {
+                take_rung(workspace, *climber);
+            } catch (const OutOfMemory&) {
+                climber->leave();  // The rung outgrew its forecast, and so would the later ones.
+            }
+        }
+    }
+
+    FreeEnergy ending(Status status, double needed) {
+        found_.outcome = {status, spent_, needed};
+        return found_;
+    }
+
+    // The width falls like a power of the work.
+    double forecast(double tolerance) const {
+        if (history_.empty() || tolerance < finest()) return INFINITY;
+        const Point now = history_.back();
+        Point then = history_[0];
+        for (const Point point : history_) {
+            if (point.spent * kRateSpan <= now.spent) then = point;
+        }
+        if (then.width <= now.width) return INFINITY;
+        const double rate = std::log(then.width / now.width) / std::log(now.spent / then.spent);
+        return now.spent * std::pow(now.width / tolerance, 1 / rate);
+    }
+
+  private:
+    struct Climber {
+        Ladder ladder;
+        std::size_t next = 0;
+        double gain = INFINITY;   // of its last rung, in the best interval's width
+        double width = INFINITY;  // of its last rung's own interval
+
+        bool done() const { return next == ladder.rungs.size(); }
+        void leave() { next = ladder.rungs.size(); }
+        const Rung& rung() const { return ladder.rungs[next]; }
+    };
+
+    struct Point {
+        double spent;
+        double width;
+    };
+
+    double finest() const { return kFinestWidth * std::max(found_.bounds.upper, 1.0); }
+
+    double work_left() const {
+        double work = 0;
+        for (const Climber& climber : climbers_) {
+            for (const Rung& rung : std::span(climber.ladder.rungs).subspan(climber.next)) {
+                work += rung.work;
+            }
+        }
+        return work;
+    }
+
+    // The ladder that promises the most for its next rung's work, if any fits the allowance.
+    Climber* choose(double allowed) {
+        const double width = found_.bounds.width();
+        Climber* best = nullptr;
+        double most = 0;
+        for (Climber& climber : climbers_) {
+            if (climber.done()) continue;
+            const double promise =
+                std::clamp(climber.gain / width, kLeastShare, 1.0) / climber.rung().work;
+            if (promise > most) most = promise, best = &climber;
+        }
+        return best != nullptr && best->rung().work <= allowed ? best : nullptr;
+    }
+
+    void take_rung(Workspace& workspace, Climber& climber) {
+        Interval& bounds = found_.bounds;
+        const double width = bounds.width();
+        const Interval fresh = climber.rung().climb(workspace, width / 300);
+        if (fresh.lower > bounds.lower) found_.lower_method = climber.ladder.method;
+        if (fresh.upper < bounds.upper) found_.upper_method = climber.ladder.method;
+        bounds.intersect(fresh);
+        if (bounds.width() < 0) throw std::logic_error("two bounds contradict each other");
+        spent_ += climber.rung().work;
+        history_.push_back({spent_, bounds.width()});
+        climber.gain = width - bounds.width();
+        ++climber.next;
+
+        // Leave a ladder that another has outrun, if it would not catch up even by its top.
+        const double shrinking = fresh.width() / std::exchange(climber.width, fresh.width());
+        double at_top = fresh.width();
+        for (std::size_t i = climber.next; i < climber.ladder.rungs.size(); ++i)
+            at_top *= shrinking;
+        if (climber.gain == 0 && climber.next > 2 && std::min(at_top, first_width_) > 2 * width)
+            climber.leave();
+    }
+
+    FreeEnergy found_;
+    double first_width_ = found_.bounds.width();
+    std::vector<Climber> climbers_;
+    std::vector<Point> history_;
+    double spent_ = 0;
+};
+
+}  // namespace
+}  // namespace energy
+
+FreeEnergy free_energy(const Lattice& lattice, LatticeModel model, double activity,
+                       const Goal& goal, const Control& control, std::size_t memory_limit) {
+    if (!(activity >= 0 && activity <= kLargestActivity)) {
+        throw std::invalid_argument("the activity must be from 0 to 1e100");
+    }
+    if (activity == 0) return {{0, 0}, "formula", "formula", {Status::kReached, 0, 0}};
+
+    // The time limit stops a rung in the way that the caller's monitor would.
+    const auto began = std::chrono::steady_clock::now();
+    bool timed_out = false;
+    Control timed = control;
+    timed.monitor = [&](const Progress& progress) {
+        const std::chrono::duration<double> gone = std::chrono::steady_clock::now() - began;
+        const bool late = gone.count() >= goal.seconds;
+        const double fraction = late ? 1 : std::max(progress.fraction, gone.count() / goal.seconds);
+        if (control.monitor && !control.monitor({progress.stage, fraction})) return false;
+        timed_out = late;
+        return !late;
+    };
+    Job job(timed);
+    Workspace workspace(job, {memory_limit, {}});
+    energy::Climb climb({lattice, model, activity}, memory_limit);
+    try {
+        return climb.pursue(workspace, goal);
+    } catch (const Stopped&) {
+        if (!timed_out) throw;
+        return climb.ending(Status::kTimedOut, climb.forecast(goal.tolerance));
+    }
+}
+
+}  // namespace sawtree
