@@ -6,7 +6,7 @@ import click
 
 import harness
 
-FEATURES = ["lattices", "adaptive", "graph_input", "counting", "meanfield"]
+FEATURES = ["lattices", "adaptive", "graph_input", "counting", "free_energy", "meanfield"]
 
 
 @click.command()

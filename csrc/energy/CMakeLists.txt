@@ -1,4 +1,5 @@
 target_sources(sawtree PRIVATE
+  boxes.cpp
   formulas.cpp
   free_energy.cpp
   half_lattice.cpp

@@ -19,12 +19,15 @@ constexpr double kLeastShare = 1.0 / 32;
 // The rate of narrowing is measured over at least this factor in work.
 constexpr double kRateSpan = 20;
 
+// The share of the available memory that a rung may be forecast to take.
+constexpr double kUsableShare = 0.9;
+
 class Climb {
   public:
     Climb(const Problem& problem, std::size_t memory_limit)
         : found_{formulas(problem), "formula", "formula", {}} {
         for (Ladder ladder : {strips(problem), cylinders(problem), half_lattice(problem),
-                              matching_moments(problem, memory_limit)}) {
+                              matching_moments(problem, memory_limit), boxes(problem)}) {
             std::erase_if(ladder.rungs,
                           [&](const Rung& rung) { return rung.bytes > memory_limit; });
             climbers_.push_back({std::move(ladder)});
@@ -152,7 +155,7 @@ class Climb {
 }  // namespace energy
 
 FreeEnergy free_energy(const Lattice& lattice, LatticeModel model, double activity,
-                       const Goal& goal, const Control& control, std::size_t memory_limit) {
+                       const Goal& goal, const Control& control) {
     if (!(activity >= 0 && activity <= kLargestActivity)) {
         throw std::invalid_argument("the activity must be from 0 to 1e100");
     }
@@ -171,6 +174,8 @@ FreeEnergy free_energy(const Lattice& lattice, LatticeModel model, double activi
         return !late;
     };
     Job job(timed);
+    const auto memory_limit =
+        static_cast<std::size_t>(std::min(energy::kUsableShare * control.available_memory(), 1e18));
     Workspace workspace(job, {memory_limit, {}});
     energy::Climb climb({lattice, model, activity}, memory_limit);
     try {

@@ -66,9 +66,6 @@ class HalfBall {
 
 Interval bracket(Job& job, const Problem& problem, std::size_t sites, double work) {
     const HalfBall ball(job, problem.lattice, sites);
-    Control control = job.control();
-    control.threads = 1;
-    control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
 
     // The refinement's last round goes beyond its patience.
     Goal goal;
@@ -76,8 +73,9 @@ Interval bracket(Job& job, const Problem& problem, std::size_t sites, double wor
     goal.patience = work / 3;
     std::array<Interval, 2> occupied;
     job.parallel_for(2, 1, [&](std::size_t peeled, unsigned) {
-        auto origin = Refinement::marginals(ball.model(peeled, problem.activity), {0});
-        origin.narrow(goal, control);
+        auto origin =
+            Refinement::marginals(ball.model(peeled, problem.activity), {0}, false, Method::kSaw);
+        origin.narrow(goal, control_within(job, 1));
         occupied[peeled] = origin.probabilities(0)[0];
     });
     const Enclosure p = Interval{std::min(occupied[0].lower, occupied[1].lower),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sawtree/lattice/free_energy.hpp"
+#include "sawtree/support/workspace.hpp"
 
 namespace sawtree::energy {
 
@@ -37,6 +38,12 @@ struct Ladder {
     std::vector<Rung> rungs;  // none if the method does not apply
 };
 
+// For a call to the library from within a job. It stops when the job does.
+inline Control control_within(Job& job, unsigned threads) {
+    const auto monitor = [&job](const Progress&) { return job.checkpoint(), true; };
+    return {threads, monitor, job.control().cpu_extensions, job.control().available_memory};
+}
+
 // Bounds that hold on every lattice of this degree, and cost nothing.
 Interval formulas(const Problem& problem);
 
@@ -47,7 +54,10 @@ Ladder cylinders(const Problem& problem);
 // For the monomer-dimer model, where strips do not apply. Its cache shrinks to fit the memory.
 Ladder matching_moments(const Problem& problem, std::size_t memory_limit);
 
-// For the hard-core model, where strips do not apply.
+// Lower bounds for matchings on the triangular lattice, at activities too high for the moments.
+Ladder boxes(const Problem& problem);
+
+// For the hard-core model beyond the plane.
 Ladder half_lattice(const Problem& problem);
 
 }  // namespace sawtree::energy

@@ -5,6 +5,7 @@
 
 #include "sawtree/graph/graph.hpp"
 #include "sawtree/lattice/free_energy.hpp"
+#include "sawtree/support/workspace.hpp"
 
 namespace sawtree::energy {
 

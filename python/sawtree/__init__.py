@@ -10,6 +10,7 @@ from sawtree.errors import JobTooLarge, MissingExtra, SawtreeError, ToleranceNot
 from sawtree.graphs import Graph, as_graph, read_graph
 from sawtree.lattices.bounds import ConnectiveBound, branching_matrix, connective_bound
 from sawtree.lattices.checker import CertificateError, Claim, verify
+from sawtree.lattices.free_energy import FreeEnergy, free_energy
 from sawtree.lattices.growth import growth_bound
 from sawtree.lattices.mixing import MixingBound, NotCertified, mixing_bound
 from sawtree.walks import count_walks
@@ -21,6 +22,7 @@ __all__ = [
     "Claim",
     "ConnectiveBound",
     "Diagnosis",
+    "FreeEnergy",
     "Graph",
     "HardCore",
     "JobTooLarge",
@@ -38,6 +40,7 @@ __all__ = [
     "branching_matrix",
     "connective_bound",
     "count_walks",
+    "free_energy",
     "growth_bound",
     "meanfield",
     "mixing_bound",

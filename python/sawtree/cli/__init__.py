@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 import sawtree
-from sawtree.cli import counting, lattices, meanfield, walks
+from sawtree.cli import counting, free_energy, lattices, meanfield, walks
 
 
 @click.group(
@@ -16,6 +16,7 @@ from sawtree.cli import counting, lattices, meanfield, walks
         lattices.verify,
         lattices.table,
         walks.walks,
+        free_energy.free_energy,
         counting.count,
         counting.marginals,
         counting.sample,

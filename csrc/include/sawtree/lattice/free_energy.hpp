@@ -9,7 +9,6 @@
 #include "sawtree/lattice/lattice.hpp"
 #include "sawtree/support/interval.hpp"
 #include "sawtree/support/job.hpp"
-#include "sawtree/support/workspace.hpp"
 
 namespace sawtree {
 
@@ -20,11 +19,12 @@ struct FreeEnergy {
     // ends are bounds too.
     Interval bounds;
 
-    // What gave each end: "formula", "transfer", "moments" or "saw".
+    // What gave each end: "formula", "transfer", "moments", "boxes" or "saw".
     std::string_view lower_method;
     std::string_view upper_method;
 
-    // `kTooCostly` also stands for a goal that no job within the memory limit is forecast to reach.
+    // `kTooCostly` also stands for a goal that no job within the available memory is forecast to
+    // reach.
     Outcome outcome;
 };
 
@@ -33,7 +33,6 @@ struct FreeEnergy {
 //
 // Throws `std::invalid_argument` unless the activity is from 0 to `kLargestActivity`.
 FreeEnergy free_energy(const Lattice& lattice, LatticeModel model, double activity,
-                       const Goal& goal, const Control& control = {},
-                       std::size_t memory_limit = Storage().memory_limit);
+                       const Goal& goal, const Control& control = {});
 
 }  // namespace sawtree

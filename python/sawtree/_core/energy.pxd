@@ -1,0 +1,21 @@
+from libcpp.string_view cimport string_view
+
+from sawtree._core.counting cimport Goal, Interval, Outcome
+from sawtree._core.lattice cimport Lattice
+from sawtree._core.support cimport Control, raise_exception
+
+
+cdef extern from "sawtree/lattice/free_energy.hpp" namespace "sawtree" nogil:
+    cdef enum class LatticeModel:
+        kHardCore
+        kMonomerDimer
+
+    cdef cppclass FreeEnergy:
+        Interval bounds
+        string_view lower_method
+        string_view upper_method
+        Outcome outcome
+
+    FreeEnergy c_free_energy "sawtree::free_energy" (
+        const Lattice&, LatticeModel, double activity, const Goal&, const Control&
+    ) except +raise_exception

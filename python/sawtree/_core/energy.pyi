@@ -1,0 +1,15 @@
+from collections.abc import Callable
+
+from sawtree._control import Report
+
+def free_energy(
+    lattice: str,
+    matchings: bool,
+    activity: float,
+    tolerance: float,
+    seconds: float,
+    fixed_work: float,
+    memory: Callable[[], int],
+    threads: int,
+    report: Report | None,
+) -> tuple[tuple[float, float], tuple[str, str], str, float]: ...
