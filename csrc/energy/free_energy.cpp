@@ -25,7 +25,7 @@ constexpr double kUsableShare = 0.9;
 class Climb {
   public:
     Climb(const Problem& problem, std::size_t memory_limit)
-        : found_{formulas(problem), "formula", "formula", {}} {
+        : found_{formulas(problem), "formula", "formula", {}}, planar_(problem.lattice.planar()) {
         for (Ladder ladder : {strips(problem), cylinders(problem), half_lattice(problem),
                               matching_moments(problem, memory_limit), boxes(problem)}) {
             std::erase_if(ladder.rungs,
@@ -41,7 +41,7 @@ class Climb {
             if (width <= goal.tolerance) return ending(Status::kReached, spent_);
             if (width <= finest()) return ending(Status::kExhausted, INFINITY);
             const double needed = forecast(goal.tolerance);
-            const bool hopeless = needed > std::min(goal.most_work, spent_ + work_left());
+            const bool hopeless = needed > std::min(goal.most_work, useful_work());
             const double allowed = hopeless && !timed ? goal.patience - spent_ : INFINITY;
             Climber* climber = choose(allowed);
             if (climber == nullptr) {
@@ -98,14 +98,14 @@ class Climb {
 
     double finest() const { return kFinestWidth * std::max(found_.bounds.upper, 1.0); }
 
-    double work_left() const {
+    // About the most work that can still narrow the interval: the ladder that gains most sets the
+    // pace, and memory ends it. Beyond the plane the rungs are too uneven to tell.
+    double useful_work() const {
+        if (!planar_) return INFINITY;
+        const auto pace = [](const Climber& each) { return each.ladder.rungs.empty() ? -1 : each.gain; };
         double work = 0;
-        for (const Climber& climber : climbers_) {
-            for (const Rung& rung : std::span(climber.ladder.rungs).subspan(climber.next)) {
-                work += rung.work;
-            }
-        }
-        return work;
+        for (const Rung& rung : std::ranges::max_element(climbers_, {}, pace)->ladder.rungs) work += rung.work;
+        return 3 * work;
     }
 
     // The ladder that promises the most for its next rung's work, if any fits the allowance.
@@ -145,6 +145,7 @@ class Climb {
     }
 
     FreeEnergy found_;
+bool planar_;
     double first_width_ = found_.bounds.width();
     std::vector<Climber> climbers_;
     std::vector<Point> history_;
