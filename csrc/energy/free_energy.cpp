@@ -102,9 +102,12 @@ class Climb {
     // pace, and memory ends it. Beyond the plane the rungs are too uneven to tell.
     double useful_work() const {
         if (!planar_) return INFINITY;
-        const auto pace = [](const Climber& each) { return each.ladder.rungs.empty() ? -1 : each.gain; };
+        const auto pace = [](const Climber& each) {
+            return each.ladder.rungs.empty() ? -1 : each.gain;
+        };
         double work = 0;
-        for (const Rung& rung : std::ranges::max_element(climbers_, {}, pace)->ladder.rungs) work += rung.work;
+        for (const Rung& rung : std::ranges::max_element(climbers_, {}, pace)->ladder.rungs)
+            work += rung.work;
         return 3 * work;
     }
 
@@ -145,7 +148,7 @@ class Climb {
     }
 
     FreeEnergy found_;
-bool planar_;
+    bool planar_;
     double first_width_ = found_.bounds.width();
     std::vector<Climber> climbers_;
     std::vector<Point> history_;

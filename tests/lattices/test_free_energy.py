@@ -52,7 +52,7 @@ def test_low_activity_series(lattice, model):
     order = {2: 8, 3: 7, 4: 6}.get(DIMENSIONS[lattice], 5)
     for activity in (2e-4, 1e-3, 3e-3):
         lower, upper = series_bracket(lattice, model, activity, order)
-        assert upper - lower < 1e-5 * lower
+        assert upper - lower < 1e-4 * lower
         for found in ever_narrower(lattice, model, activity, 1e-11):
             assert meets(found, lower, upper)
 

@@ -57,7 +57,7 @@ def free_energy(
     the call ends at a width of 1e-9, or after a fixed amount of work: about four seconds of a core.
 
     >>> print(free_energy("square", "monomer-dimer", tol=1e-7))
-    ln Z per site in [0.6627989..., 0.662799...], by transfer
+    ln Z per site in [0.662798957, 0.662798976], by transfer
     """
     name = find_lattice(lattice).name
     model = one_of("model", model, MODELS)
