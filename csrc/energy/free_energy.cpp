@@ -19,6 +19,10 @@ constexpr double kLeastShare = 1.0 / 32;
 // The rate of narrowing is measured over at least this factor in work.
 constexpr double kRateSpan = 20;
 
+// With the rungs below it and the other ladders' shares, a top rung takes up to this many times its
+// own work.
+constexpr double kWorkPerTopRung = 4;
+
 // The share of the available memory that a rung may be forecast to take.
 constexpr double kUsableShare = 0.9;
 
@@ -105,10 +109,8 @@ class Climb {
         const auto pace = [](const Climber& each) {
             return each.ladder.rungs.empty() ? -1 : each.gain;
         };
-        double work = 0;
-        for (const Rung& rung : std::ranges::max_element(climbers_, {}, pace)->ladder.rungs)
-            work += rung.work;
-        return 3 * work;
+        const Climber& leader = *std::ranges::max_element(climbers_, {}, pace);
+        return leader.done() ? 0 : kWorkPerTopRung * leader.ladder.rungs.back().work;
     }
 
     // The ladder that promises the most for its next rung's work, if any fits the allowance.
