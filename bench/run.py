@@ -6,7 +6,15 @@ import click
 
 import harness
 
-FEATURES = ["lattices", "adaptive", "graph_input", "counting", "free_energy", "meanfield"]
+FEATURES = [
+    "lattices",
+    "adaptive",
+    "graph_input",
+    "counting",
+    "free_energy",
+    "simulators",
+    "meanfield",
+]
 
 
 @click.command()

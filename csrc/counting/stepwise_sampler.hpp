@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "sawtree/counting/sampler.hpp"
@@ -16,7 +17,11 @@ namespace sawtree {
 //
 // Throws `std::invalid_argument` for a `tv` too small to prove, and `OutOfReach`. To draw again
 // after that, or to drop the sample, would bias the others.
+//
+// A step that one tree has not decided within `walker_work` goes to a `Refinement`. By default that
+// is in proportion to the graph.
 void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first, std::size_t count,
-                     double tv, std::span<std::uint8_t> out, std::size_t places, Job& job);
+                     double tv, std::span<std::uint8_t> out, std::size_t places, Job& job,
+                     std::optional<double> walker_work = {});
 
 }  // namespace sawtree
