@@ -67,7 +67,7 @@ def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, show
 @pytest.mark.parametrize(
     "call",
     [
-        "sawtree.count_walks('square', 33)",  # hours, unless the signal is heard
+        "sawtree.count_walks('square', 35)",  # hours, unless the signal is heard
         "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000)",
         "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
     ],

@@ -5,6 +5,8 @@
 #include <random>
 #include <stdexcept>
 
+#include "support/loops.hpp"
+
 namespace sawtree {
 namespace {
 
@@ -22,55 +24,96 @@ void check_starts(const Graph& graph, std::span<const Vertex> starts) {
     }
 }
 
-// One thread's depth-first search, with its stack on the heap.
+// One thread's depth-first search, with its stack on the heap. It keeps each vertex's number of
+// free neighbours, from which the last three steps are counted without being taken.
 class alignas(128) Counter {
   public:
-    Counter(Job& job, const Graph& graph) : job_(job), graph_(graph), free_(graph.vertices(), 1) {}
+    Counter(Job& job, const Graph& graph, std::uint32_t length)
+        : job_(job), graph_(graph), length_(length) {
+        cells_.reserve(graph.vertices());
+        for_each_in_turn(job, graph.vertices(),
+                         [&](Vertex v) { cells_.push_back({graph.degree(v), 1}); });
+    }
 
     const std::vector<std::uint64_t>& counts() const { return counts_; }
 
-    // Counts the walks that extend `prefix`, up to `length`.
-    void explore(std::span<const Vertex> prefix, std::uint32_t length) {
-        for (const Vertex v : prefix) free_[v] = 0;
+    // Counts the walks that extend `prefix`.
+    void explore(std::span<const Vertex> prefix) {
         const std::size_t base = prefix.size() - 1;
-        enter(prefix.back(), base + 1 == length, base);
+        for (const Vertex v : prefix.first(base)) take(v);
+        enter(prefix.back(), base);
         while (!path_.empty()) {
             Step& head = path_.back();
-            while (head.next != head.end && !free_[*head.next]) ++head.next;
+            while (head.next != head.end && !cells_[*head.next].free) ++head.next;
             if (head.next == head.end) {
-                free_[head.vertex] = 1;
+                release(head.vertex);
                 path_.pop_back();
             } else {
-                enter(*head.next++, base + path_.size() + 1 == length, base + path_.size());
+                enter(*head.next++, base + path_.size());
             }
         }
-        for (const Vertex v : prefix) free_[v] = 1;
+        for (const Vertex v : prefix.first(base)) release(v);
     }
 
   private:
+    struct Cell {
+        std::uint32_t onward;  // its free neighbours
+        std::uint32_t free;    // 1 unless the walk has it
+    };
+
     struct Step {
         Vertex vertex;
         const Vertex* next;
         const Vertex* end;
     };
 
-    // Counts the steps out of the head of a walk of `steps` steps. Unless they are the last, they
-    // are then taken.
-    void enter(Vertex v, bool last, std::size_t steps) {
+    void take(Vertex v) {
+        cells_[v].free = 0;
+        for (const Vertex u : graph_.neighbours(v)) --cells_[u].onward;
+    }
+
+    void release(Vertex v) {
+        cells_[v].free = 1;
+        for (const Vertex u : graph_.neighbours(v)) ++cells_[u].onward;
+    }
+
+    // Counts the steps out of the head of a walk of `steps` steps, and prepares to take them.
+    void enter(Vertex v, std::size_t steps) {
         const auto neighbours = graph_.neighbours(v);
-        if (counts_.size() < steps + 2) counts_.resize(steps + 2);
-        std::uint64_t onward = 0;
-        for (const Vertex u : neighbours) onward += free_[u];
-        counts_[steps + 1] += onward;
+        if (counts_.size() < steps + 4) counts_.resize(steps + 4);
         if ((work_ += neighbours.size() + 1) >= kWorkPerCheckpoint) work_ = 0, job_.checkpoint();
-        if (last) return;
-        free_[v] = 0;
-        path_.push_back({v, neighbours.data(), neighbours.data() + neighbours.size()});
+        take(v);
+        counts_[steps + 1] += cells_[v].onward;
+        if (steps + 3 < length_) {
+            path_.push_back({v, neighbours.data(), neighbours.data() + neighbours.size()});
+            return;
+        }
+        if (steps + 1 < length_) finish(v, steps);
+        release(v);
+    }
+
+    // Counts the walks that go on from v for two steps and, if they are wanted, for three.
+    void finish(Vertex v, std::size_t steps) {
+        std::uint64_t two = 0, three = 0, work = 0;
+        for (const Vertex u : graph_.neighbours(v)) {
+            if (!cells_[u].free) continue;
+            two += cells_[u].onward;
+            if (steps + 2 == length_) continue;
+            work += graph_.degree(u);
+            // One of the free neighbours of w is u.
+            for (const Vertex w : graph_.neighbours(u)) {
+                three += (cells_[w].onward - 1) & -cells_[w].free;
+            }
+        }
+        counts_[steps + 2] += two;
+        counts_[steps + 3] += three;
+        work_ += work;
     }
 
     Job& job_;
     const Graph& graph_;
-    std::vector<std::uint8_t> free_;
+    std::uint32_t length_;
+    LargeVector<Cell> cells_;
     std::vector<Step> path_;
     std::vector<std::uint64_t> counts_;
     std::uint64_t work_ = 0;
@@ -88,7 +131,7 @@ std::vector<std::uint64_t> count_walks(const Graph& graph, std::span<const Verte
 
     // All walks of some short length, end to end, are the threads' tasks.
     std::vector<Vertex> prefixes(starts.begin(), starts.end());
-    while (counts.size() + 2 < std::min(length, kLongestPrefix) &&
+    while (counts.size() + 3 < std::min(length, kLongestPrefix) &&
            counts.back() < kPrefixesPerThread * control.threads) {
         std::vector<Vertex> longer;
         for (auto walk = prefixes.begin(); walk != prefixes.end(); walk += counts.size()) {
@@ -108,9 +151,9 @@ std::vector<std::uint64_t> count_walks(const Graph& graph, std::span<const Verte
     const std::size_t batch = tasks / (8 * kPrefixesPerThread * control.threads) + 1;
     std::vector<std::unique_ptr<Counter>> counters(control.threads);
     job.parallel_for((tasks + batch - 1) / batch, 8, [&](std::size_t index, unsigned worker) {
-        if (!counters[worker]) counters[worker] = std::make_unique<Counter>(job, graph);
+        if (!counters[worker]) counters[worker] = std::make_unique<Counter>(job, graph, length);
         for (std::size_t i = index * batch; i < std::min(tasks, (index + 1) * batch); ++i) {
-            counters[worker]->explore({&prefixes[i * size], size}, length);
+            counters[worker]->explore({&prefixes[i * size], size});
         }
         job.report(static_cast<double>(index * batch) / tasks);
     });

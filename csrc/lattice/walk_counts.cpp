@@ -1,175 +1,201 @@
+// A depth-first search lists each walk's beginning, up to symmetry. Its last steps are not
+// searched: the thousands of ways to take them are listed once, and tested 64 to a word.
 #include "sawtree/lattice/walk_counts.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <memory>
+#include <utility>
 
 #include "lattice/bearings.hpp"
-#include "sawtree/support/workspace.hpp"
+#include "support/cpu.hpp"
 
 namespace sawtree {
 namespace {
 
 // Enough for an even load and a steady progress bar.
 constexpr std::size_t kMostSubtrees = 4096;
-constexpr unsigned kNodesPerCheckpoint = 1 << 14;
+constexpr unsigned kWalksPerCheckpoint = 1 << 12;
 
-// One walk, standing for all its images under the lattice's symmetries.
-struct Walk {
-    std::int64_t head;
-    std::uint32_t bearing;
-    unsigned length;
-    std::uint64_t copies;
-};
+// Longer tails save more of the search, until their table outgrows the second-level cache.
+constexpr double kMostTails = 8192;
 
-struct Subtree {
-    Walk root;
-    std::vector<std::int64_t> path;  // the vertices before the head
-};
+// Longer walks could be too many for 64 bits on every lattice.
+constexpr unsigned kLongest = 62;
 
-template <unsigned Moves>
-struct Geometry {
-    std::vector<Bearing> bearings;
-    PerDirection<std::int64_t> offsets;
-    PerDirection<std::array<Direction, Moves>> onward{};
-    std::int64_t reach;  // the largest index of a vertex
+// Vertices, numbered by `Lattice::offsets`.
+using Path = std::vector<std::int64_t>;
 
-    Geometry(const Lattice& lattice, unsigned length)
-        : bearings(list_bearings(WalkTree::saw(lattice), length)),
-          offsets(lattice.offsets(length + 1)),
-          reach(std::ranges::max(offsets) * (length + 1)) {
-        for (Direction d = 0; d < lattice.directions(); ++d) {
-            DirectionSet left = lattice.onward(d);
-            for (Direction& next : onward[d]) {
-                next = std::countr_zero(left);
-                left &= left - 1;
-            }
-        }
-    }
-};
+bool visits(const Path& path, std::int64_t vertex) {
+    return std::ranges::find(path, vertex) != path.end();
+}
 
-// One thread's depth-first search. The last `Tail` steps are too few to close a loop among
-// themselves, so they are counted with no marking and no branch.
-template <unsigned Moves, unsigned Tail>
-class Counter {
+// The self-avoiding ways to go on for some steps from a head that was entered in one direction.
+class Tails {
   public:
-    Counter(Workspace& workspace, const Geometry<Moves>& geometry, unsigned length)
-        : job_(workspace.job()),
-          geometry_(geometry),
-          length_(length),
-          grid_(workspace.zeros<std::uint8_t>(2 * geometry.reach + 1)),
-          visited_(grid_.get() + geometry.reach) {}
-
-    // The walks found so far below the subtrees' roots, by length.
-    std::uint64_t count(unsigned length) const { return counts_[length]; }
-
-    // Appends the subtrees directly below `subtree`.
-    void divide(const Subtree& subtree, std::vector<Subtree>& parts) {
-        std::vector<std::int64_t> path = subtree.path;
-        path.push_back(subtree.root.head);
-        mark(path, 1);
-        extend(subtree.root, [&](const Walk& longer) { parts.push_back({longer, path}); });
-        mark(path, 0);
+    Tails(const Lattice& lattice, const PerDirection<std::int64_t>& offsets, Direction heading,
+          unsigned steps)
+        : reach_(std::ranges::max(offsets) * steps),
+          row_of_(2 * reach_ + 1),
+          width_(1 + static_cast<std::size_t>(std::pow(lattice.degree() - 1, steps)) / kBlockBits),
+          rows_(width_) {
+        Path tail{0};
+        list(lattice, offsets, heading, steps, tail);
     }
 
-    void explore(const Subtree& subtree) {
-        mark(subtree.path, 1);
-        descend(subtree.root);
-        mark(subtree.path, 0);
+    // How many of them avoid the path, whose last vertex is the head.
+    std::uint64_t avoiding(const Path& path) const {
+        std::array<const Block*, kLongest + 1> rows;
+        std::size_t near = 0;
+        for (const std::int64_t vertex : path) {
+            const auto cell = static_cast<std::size_t>(vertex - path.back() + reach_);
+            const std::size_t row = cell < row_of_.size() ? row_of_[cell] : 0;
+            rows[near] = &rows_[row * width_];
+            near += row != 0;
+        }
+        std::uint64_t left = count_;
+        for (std::size_t block = 0; block * kBlockBits < count_; ++block) {
+            Block hit{};
+            for (std::size_t i = 0; i < near; ++i) {
+                for (unsigned w = 0; w < kBlockWords; ++w) hit.words[w] |= rows[i][block].words[w];
+            }
+            for (const std::uint64_t word : hit.words) left -= std::popcount(word);
+        }
+        return left;
     }
 
   private:
-    void mark(const std::vector<std::int64_t>& path, std::uint8_t value) {
-        for (const std::int64_t vertex : path) visited_[vertex] = value;
+    static constexpr unsigned kBlockWords = 16;
+    static constexpr unsigned kBlockBits = 64 * kBlockWords;
+
+    struct alignas(64) Block {
+        std::uint64_t words[kBlockWords];
+    };
+
+    void list(const Lattice& lattice, const PerDirection<std::int64_t>& offsets, Direction heading,
+              unsigned steps, Path& tail) {
+        if (tail.size() > steps) return add(tail);
+        for (DirectionSet left = lattice.onward(heading); left != 0; left &= left - 1) {
+            const Direction d = std::countr_zero(left);
+            if (visits(tail, tail.back() + offsets[d])) continue;
+            tail.push_back(tail.back() + offsets[d]);
+            list(lattice, offsets, d, steps, tail);
+            tail.pop_back();
+        }
     }
 
+    void add(const Path& tail) {
+        for (std::size_t i = 1; i < tail.size(); ++i) {
+            std::uint16_t& row = row_of_[tail[i] + reach_];
+            if (row == 0) {
+                row = rows_.size() / width_;
+                rows_.resize(rows_.size() + width_);
+            }
+            Block& block = rows_[row * width_ + count_ / kBlockBits];
+            block.words[count_ % kBlockBits / 64] |= std::uint64_t{1} << count_ % 64;
+        }
+        ++count_;
+    }
+
+    // A cell's row has a bit for each tail that visits it. Row 0 stands for the cells with none.
+    std::int64_t reach_;
+    std::vector<std::uint16_t> row_of_;
+    std::size_t width_;
+    std::vector<Block> rows_;
+    std::size_t count_ = 0;
+};
+
+// One walk, standing for all its images under the lattice's symmetries.
+struct Walk {
+    Path path;
+    std::uint32_t bearing;
+    std::uint64_t copies;
+};
+
+using Counts = std::array<std::uint64_t, kLongest + 1>;
+
+class Enumeration {
+  public:
+    Enumeration(Job& job, const Lattice& lattice, unsigned length)
+        : job_(job),
+          moves_(lattice.degree() - 1),
+          tail_(std::min<unsigned>(length / 2, std::log(kMostTails + 0.5) / std::log(moves_))),
+          depth_(std::max(length - tail_, 1u)),
+          bearings_(list_bearings(WalkTree::saw(lattice), depth_)),
+          offsets_(lattice.offsets(length + 1)) {
+        for (Direction d = 0; d < lattice.directions(); ++d) {
+            tails_.emplace_back(lattice, offsets_, d, tail_);
+        }
+    }
+
+    Counts run() const {
+        std::vector<Counts> counts(1);
+        std::vector<Walk> roots{{{0, offsets_[0]}, 0, moves_ + 1}};
+        // A subtree that cannot have a thousand walks is not worth dividing.
+        for (unsigned steps = 1; std::pow(moves_, depth_ - steps) > 1e3; ++steps) {
+            if (roots.size() >= kMostSubtrees) break;
+            for (Walk& walk : std::exchange(roots, {})) {
+                tally(walk, counts[0]);
+                extend(walk, [&] { roots.push_back(walk); });
+            }
+        }
+        counts.resize(1 + roots.size());
+        job_.parallel_for(roots.size(), moves_ + 1, [&](std::size_t i, unsigned) {
+            Walk walk = roots[i];
+            unsigned walks = 0;
+            descend(walk, counts[1 + i], walks);
+            job_.report(static_cast<double>(i) / roots.size());
+        });
+        Counts total{1};
+        for (const Counts& part : counts) {
+            for (unsigned l = 1; l <= kLongest; ++l) total[l] += part[l];
+        }
+        return total;
+    }
+
+  private:
+    // Counts the walk with each tail, and by itself if it is too short to have a tail in it.
+    void tally(const Walk& walk, Counts& counts) const {
+        const std::size_t length = walk.path.size() - 1;
+        const Tails& tails = tails_[bearings_[walk.bearing].heading];
+        if (length <= tail_) counts[length] += walk.copies;
+        counts[length + tail_] +=
+            walk.copies * run_on_cpu(job_, [&](auto) { return tails.avoiding(walk.path); });
+    }
+
+    // Makes the walk each of its children in turn, for `visit`, and then restores it.
     template <class Visit>
-    void extend(const Walk& walk, const Visit& visit) {
-        const auto& steps = geometry_.bearings[walk.bearing].steps;
-        unsigned open = 0;
-        for (unsigned j = 0; j < Moves; ++j) {
-            const bool free = !visited_[walk.head + geometry_.offsets[steps[j].direction]];
-            open |= (free & (steps[j].copies != 0)) << j;
+    void extend(Walk& walk, const Visit& visit) const {
+        const std::uint32_t bearing = walk.bearing;
+        const std::uint64_t copies = walk.copies;
+        for (unsigned j = 0; j < moves_; ++j) {
+            const Bearing::Step& step = bearings_[bearing].steps[j];
+            const std::int64_t next = walk.path.back() + offsets_[step.direction];
+            if (step.copies == 0 || visits(walk.path, next)) continue;
+            walk.path.push_back(next);
+            walk.bearing = step.next;
+            walk.copies = copies * step.copies;
+            visit();
+            walk.path.pop_back();
         }
-        for (; open != 0; open &= open - 1) {
-            const auto& step = steps[std::countr_zero(open)];
-            const Walk longer{walk.head + geometry_.offsets[step.direction], step.next,
-                              walk.length + 1, walk.copies * step.copies};
-            counts_[longer.length] += longer.copies;
-            visit(longer);
-        }
+        walk.bearing = bearing;
+        walk.copies = copies;
     }
 
-    void descend(const Walk& walk) {
-        if (walk.length == length_) return;
-        if (++nodes_ % kNodesPerCheckpoint == 0) job_.checkpoint();
-        visited_[walk.head] = 1;
-        if (walk.length + Tail + 1 == length_) {
-            extend(walk, [&](const Walk& longer) { finish(longer); });
-        } else {
-            extend(walk, [&](const Walk& longer) { descend(longer); });
-        }
-        visited_[walk.head] = 0;
-    }
-
-    [[gnu::flatten]] void finish(const Walk& walk) {
-        std::array<unsigned, Tail> found{};
-        count_tail<0>(visited_ + walk.head, geometry_.bearings[walk.bearing].heading, 1, found);
-        for (unsigned i = 0; i < Tail; ++i) counts_[walk.length + 1 + i] += walk.copies * found[i];
-    }
-
-    template <unsigned Step>
-    void count_tail(const std::uint8_t* head, Direction heading, unsigned open,
-                    std::array<unsigned, Tail>& found) const {
-        unsigned taken = 0;
-        for (const Direction d : geometry_.onward[heading]) {
-            const std::uint8_t* next = head + geometry_.offsets[d];
-            taken += *next;
-            if constexpr (Step + 1 < Tail) count_tail<Step + 1>(next, d, open & ~*next, found);
-        }
-        found[Step] += (Moves - taken) & -open;
+    void descend(Walk& walk, Counts& counts, unsigned& walks) const {
+        if (++walks % kWalksPerCheckpoint == 0) job_.checkpoint();
+        tally(walk, counts);
+        if (walk.path.size() <= depth_) extend(walk, [&] { descend(walk, counts, walks); });
     }
 
     Job& job_;
-    const Geometry<Moves>& geometry_;
-    unsigned length_;
-    Array<std::uint8_t> grid_;
-    std::uint8_t* visited_;
-    unsigned nodes_ = 0;
-    std::array<std::uint64_t, 64> counts_{};
+    unsigned moves_;
+    unsigned tail_;   // the steps that are not searched
+    unsigned depth_;  // and those that are
+    std::vector<Bearing> bearings_;
+    PerDirection<std::int64_t> offsets_;
+    std::vector<Tails> tails_;  // by heading
 };
-
-template <unsigned Moves, unsigned Tail>
-void enumerate(Job& job, const Lattice& lattice, std::vector<std::uint64_t>& counts) {
-    const unsigned length = counts.size() - 1;
-    const Geometry<Moves> geometry(lattice, length);
-    Workspace workspace(job, {});
-    std::vector<std::unique_ptr<Counter<Moves, Tail>>> counters(
-        std::min<std::size_t>(job.control().threads, kMostSubtrees));
-    const auto counter_of = [&](unsigned worker) -> auto& {
-        auto& counter = counters[worker];
-        if (!counter) counter = std::make_unique<Counter<Moves, Tail>>(workspace, geometry, length);
-        return *counter;
-    };
-
-    counts[1] = lattice.degree();
-    std::vector<Subtree> subtrees{{{geometry.offsets[0], 0, 1, counts[1]}, {0}}};
-    // A subtree that cannot have 100,000 walks is not worth dividing.
-    for (unsigned steps = 1; std::pow(Moves, length - steps) > 1e5; ++steps) {
-        if (subtrees.size() >= kMostSubtrees) break;
-        std::vector<Subtree> parts;
-        for (const Subtree& subtree : subtrees) counter_of(0).divide(subtree, parts);
-        subtrees = std::move(parts);
-    }
-    job.parallel_for(subtrees.size(), Moves + 1, [&](std::size_t i, unsigned worker) {
-        counter_of(worker).explore(subtrees[i]);
-        job.report(static_cast<double>(i) / subtrees.size());
-    });
-    for (const auto& counter : counters) {
-        for (unsigned l = 2; counter && l <= length; ++l) counts[l] += counter->count(l);
-    }
-}
 
 }  // namespace
 
@@ -180,16 +206,8 @@ std::vector<std::uint64_t> count_walks(const Lattice& lattice, unsigned length,
     }
     Job job(control);
     job.begin_stage("counting walks", 1);
-    std::vector<std::uint64_t> counts(length + 1);
-    counts[0] = 1;
-    if (length == 0) return counts;
-    with_move_count(lattice, [&](auto moves) {
-        // Below the shortest loop: 6 on the honeycomb, 4 on the square lattice, 3 or more
-        // elsewhere.
-        constexpr unsigned kTail = moves() == 2 ? 4 : moves() == 3 ? 3 : 2;
-        enumerate<moves(), kTail>(job, lattice, counts);
-    });
-    return counts;
+    const Counts counts = Enumeration(job, lattice, length).run();
+    return {counts.begin(), counts.begin() + length + 1};
 }
 
 }  // namespace sawtree

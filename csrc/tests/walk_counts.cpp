@@ -9,6 +9,7 @@ int main() {
     CHECK(count_walks(Lattice("square"), 16, {2, {}})[16] == 17245332);
     CHECK(count_walks(Lattice("triangular"), 10, {2, {}})[10] == 4133166);
     CHECK(count_walks(Lattice("honeycomb"), 24, {2, {}})[24] == 8710212);
+    CHECK(count_walks(Lattice("square"), 17, {1, {}, false})[17] == 46466676);
     CHECK(count_walks(Lattice("cubic"), 10)[10] == 8809878);
     CHECK(count_walks(Lattice("z4"), 9)[9] == 40613816);
     CHECK(count_walks(Lattice("z6"), 3) == std::vector<std::uint64_t>{1, 12, 132, 1452});

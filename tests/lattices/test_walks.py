@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import sawtree
@@ -6,7 +8,7 @@ from oracles import published, walks
 
 @pytest.mark.parametrize(
     ("lattice", "length"),
-    [("square", 21), ("triangular", 14), ("honeycomb", 32), ("cubic", 14), ("z4", 13)],
+    [("square", 24), ("triangular", 16), ("honeycomb", 32), ("cubic", 14), ("z4", 13)],
 )
 def test_published_counts(lattice, length):
     assert sawtree.count_walks(lattice, length) == published.WALK_COUNTS[lattice][: length + 1]
@@ -30,6 +32,15 @@ def test_high_dimensions_against_the_branching_matrix(lattice):
 def test_hopeless_length_is_refused(lattice, length):
     with pytest.raises(sawtree.JobTooLarge, match=r"hours of one core; length \d+ is the most"):
         sawtree.count_walks(lattice, length)
+
+
+@pytest.mark.parametrize("lattice", walks.DIMENSIONS)
+def test_the_length_that_a_refusal_offers_does_start(lattice):
+    with pytest.raises(sawtree.JobTooLarge) as refusal:
+        sawtree.count_walks(lattice, 99)
+    longest = int(re.search(r"length (\d+) is the most", str(refusal.value))[1])
+    with pytest.raises(ZeroDivisionError):
+        sawtree.count_walks(lattice, longest, progress=lambda _: 1 / 0)
 
 
 @pytest.mark.parametrize(("length", "error"), [(-1, ValueError), (2.5, TypeError)])

@@ -7,8 +7,8 @@ from sawtree._core import lattice as core
 from sawtree.errors import JobTooLarge
 from sawtree.lattices.catalog import Tree, find_tree
 
-# One core counts about this many walks a second, not counting their symmetric images.
-_WALKS_PER_SECOND = 1e9
+# One core counts at least about this many walks a second, not counting their symmetric images.
+_WALKS_PER_SECOND = 5e9
 
 # The longest job that is accepted. It does not depend on the machine, so neither does a refusal.
 MOST_CORE_HOURS = 48
