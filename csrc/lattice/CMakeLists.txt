@@ -14,6 +14,7 @@ target_sources(sawtree PRIVATE
   ordered_automaton.cpp
   ranking.cpp
   reduction.cpp
+  sparse_blocks.cpp
   sparse_perron.cpp
   state_table.cpp
   walk_counts.cpp

@@ -76,6 +76,23 @@ void iterate_perron(const SparseMatrix& matrix, double* x, std::size_t sweeps, d
     }
 }
 
+void rescale(const SparseMatrix& matrix, const std::int64_t* powers, double* entries,
+             const Control& control) {
+    constexpr std::int64_t kBeyondRange = 4096;
+    Job job(control);
+    const auto firsts = share_out_rows(matrix);
+    job.parallel_for(firsts.size() - 1, kTasksPerThread, [&](std::size_t task, unsigned) {
+        for (std::size_t i = firsts[task]; i < firsts[task + 1]; ++i) {
+            for (auto k = matrix.row_starts[i]; k < matrix.row_starts[i + 1]; ++k) {
+                const std::int64_t power = powers[matrix.columns[k]] - powers[i];
+                const double entry =
+                    std::ldexp(matrix.entries[k], std::clamp(power, -kBeyondRange, kBeyondRange));
+                entries[k] = entry <= std::numeric_limits<double>::min() ? next_up(entry) : entry;
+            }
+        }
+    });
+}
+
 void prove_ratios(const SparseMatrix& matrix, const double* x, double* ratios,
                   const Control& control) {
     Job job(control);

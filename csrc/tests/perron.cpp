@@ -4,6 +4,7 @@
 
 #include "check.hpp"
 #include "lattice/integer_perron.hpp"
+#include "sawtree/lattice/sparse_blocks.hpp"
 #include "sawtree/lattice/sparse_perron.hpp"
 #include "sawtree/support/rounding.hpp"
 
@@ -83,10 +84,27 @@ void check_periodic_matrix() {
     CHECK(throws<std::invalid_argument>([&] { prove_ratios(matrix, x, ratios); }));
 }
 
+// The cycle 0 -> 2 -> 0, a loop at 3, and row 1, which only a zero would put on a cycle.
+void check_blocks() {
+    std::int64_t rows[] = {2, 0, 0, 1, 3, 2}, columns[] = {0, 2, 1, 0, 3, 3};
+    const double entries[] = {2, 8, 1, 0, 5, 1};
+    std::int64_t starts[5], row_starts[5], kept_columns[6];
+    double kept[6];
+    const auto find = [&] {
+        return irreducible_blocks({4, 6, rows, columns, entries},
+                                  {starts, row_starts, kept_columns, kept});
+    };
+    CHECK(find() == 2 && starts[1] == 1 && starts[2] == 3 && row_starts[3] == 3);
+    CHECK(kept[0] == 5 && kept[1] == 8 && kept[2] == 2 && kept_columns[1] == 2);
+    columns[0] = 4;
+    CHECK(throws<std::invalid_argument>(find));
+}
+
 }  // namespace
 
 int main() {
     check_integer_proof();
     check_rounding();
     check_periodic_matrix();
+    check_blocks();
 }

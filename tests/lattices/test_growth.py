@@ -1,13 +1,16 @@
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse import csgraph
 
 import sawtree
 from oracles.matrices import radius_is_at_most, radius_is_below
 from sawtree.lattices import growth
+from sawtree.lattices.matrices import irreducible_blocks
 
 
 def cycle(weights):
@@ -78,6 +81,18 @@ def test_hard_matrices_are_tight(matrix, radius):
 def test_entries_that_no_float_holds_are_rounded_up(matrix):
     entry = matrix[0][0]
     assert Fraction(sawtree.growth_bound(matrix)) >= (int(entry) if entry > 1 else entry)
+
+
+def test_blocks_against_scipy():
+    random = np.random.default_rng(2)
+    for _ in range(300):
+        size = random.integers(1, 60)
+        matrix = random.random((size, size)) * (random.random((size, size)) < 1.5 / size)
+        _, labels = csgraph.connected_components(matrix > 0, connection="strong")
+        parts = [matrix[np.ix_(labels == label, labels == label)] for label in set(labels)]
+        blocks, starts = irreducible_blocks(matrix)
+        found = [blocks.block(*ends).to_scipy().toarray().tolist() for ends in pairwise(starts)]
+        assert sorted(found) == sorted(part.tolist() for part in parts if part.any())
 
 
 def test_loose_bound_holds_and_says_so(monkeypatch):

@@ -46,6 +46,25 @@ cdef extern from "sawtree/lattice/walk_counts.hpp" namespace "sawtree" nogil:
     ) except +raise_exception
 
 
+cdef extern from "sawtree/lattice/sparse_blocks.hpp" namespace "sawtree" nogil:
+    cdef struct SparseEntries:
+        size_t size
+        size_t count
+        const int64_t* rows
+        const int64_t* columns
+        const double* entries
+
+    cdef struct SparseBlocks:
+        int64_t* starts
+        int64_t* row_starts
+        int64_t* columns
+        double* entries
+
+    size_t c_irreducible_blocks "sawtree::irreducible_blocks" (
+        const SparseEntries&, const SparseBlocks&, const Control&
+    ) except +raise_exception
+
+
 cdef extern from "sawtree/lattice/sparse_perron.hpp" namespace "sawtree" nogil:
     cdef struct SparseMatrix:
         size_t size
@@ -55,6 +74,9 @@ cdef extern from "sawtree/lattice/sparse_perron.hpp" namespace "sawtree" nogil:
 
     void c_iterate_perron "sawtree::iterate_perron" (
         const SparseMatrix&, double* x, size_t sweeps, double tolerance, const Control&
+    ) except +raise_exception
+    void c_rescale "sawtree::rescale" (
+        const SparseMatrix&, const int64_t* powers, double* entries, const Control&
     ) except +raise_exception
     void c_prove_ratios "sawtree::prove_ratios" (
         const SparseMatrix&, const double* x, double* ratios, const Control&

@@ -13,6 +13,9 @@ def branching_matrix(
     tree: Tree, memory: int, memory_limit: int, threads: int, report: Report | None
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]: ...
 def count_walks(tree: Tree, length: int, threads: int, report: Report | None) -> list[int]: ...
+def irreducible_blocks(
+    size: int, rows: NDArray[np.int64], columns: NDArray[np.int64], entries: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]: ...
 def iterate_perron(
     row_starts: NDArray[np.int64],
     columns: NDArray[np.int64],
@@ -23,6 +26,13 @@ def iterate_perron(
     threads: int,
     report: Report | None,
 ) -> None: ...
+def rescale(
+    row_starts: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    entries: NDArray[np.float64],
+    powers: NDArray[np.int64],
+    threads: int,
+) -> NDArray[np.float64]: ...
 def prove_ratios(
     row_starts: NDArray[np.int64],
     columns: NDArray[np.int64],

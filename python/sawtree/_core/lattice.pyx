@@ -1,3 +1,4 @@
+# cython: boundscheck=False
 from cython.operator cimport dereference
 from libcpp.memory cimport unique_ptr
 
@@ -60,6 +61,27 @@ def count_walks(Tree tree, unsigned length, unsigned threads, report):
     return counts
 
 
+def irreducible_blocks(
+    size_t size, const int64_t[::1] rows, const int64_t[::1] columns, const double[::1] entries
+):
+    cdef size_t count = len(entries)
+    arrays = [np.empty(length, np.int64) for length in (size + 1, size + 1, count)]
+    arrays.append(np.empty(count))
+    cdef int64_t[::1] starts = arrays[0], row_starts = arrays[1], kept_columns = arrays[2]
+    cdef double[::1] kept_entries = arrays[3]
+    cdef SparseEntries matrix = SparseEntries(size, count, &rows[0], &columns[0], &entries[0])
+    cdef SparseBlocks room = SparseBlocks(
+        &starts[0], &row_starts[0], &kept_columns[0], &kept_entries[0]
+    )
+    cdef Control control = make_control(1, None)
+    cdef size_t blocks
+    with nogil:
+        blocks = c_irreducible_blocks(matrix, room, control)
+    size = starts[blocks]
+    count = row_starts[size]
+    return arrays[0][:blocks + 1], arrays[1][:size + 1], arrays[2][:count], arrays[3][:count]
+
+
 cdef SparseMatrix view_matrix(
     const int64_t[::1] row_starts, const int64_t[::1] columns, const double[::1] entries
 ):
@@ -74,6 +96,16 @@ def iterate_perron(
     cdef Control control = make_control(threads, report)
     with nogil:
         c_iterate_perron(matrix, &x[0], sweeps, tolerance, control)
+
+
+def rescale(row_starts, columns, entries, const int64_t[::1] powers, unsigned threads):
+    cdef SparseMatrix matrix = view_matrix(row_starts, columns, entries)
+    cdef Control control = make_control(threads, None)
+    result = np.empty(len(entries))
+    cdef double[::1] scaled = result
+    with nogil:
+        c_rescale(matrix, &powers[0], &scaled[0], control)
+    return result
 
 
 def prove_ratios(row_starts, columns, entries, const double[::1] x, unsigned threads):

@@ -1,5 +1,6 @@
 """Edge lists: one edge to a row, with any labels."""
 
+import heapq
 import re
 from array import array
 from decimal import Decimal
@@ -7,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from sawtree._blocks import blocks
 from sawtree._core.input import COMMENT_ROW, MISSING_END, UNCLOSED_QUOTE, LabelScanner
 from sawtree.graphs.graph import Graph, counted, simple_graph
 from sawtree.graphs.labels import (
@@ -14,7 +16,6 @@ from sawtree.graphs.labels import (
     Labels,
     TextLabels,
     ascending,
-    blocks,
     compact,
     order_of_appearance,
     rank_integers,
@@ -172,9 +173,12 @@ class _EdgeList:
         if any(value != value.to_integral_value() for value in vertices):
             self._notes.append("kept the labels as text: some are not whole numbers")
             return names
-        values = sorted(vertices)
-        renumber(self._ends, np.array([vertices[value] for value in values], np.intp))
-        return compact(map(int, values))
+        values = [int(value) for value in vertices]
+        # One sort of them all would not hear Ctrl-C.
+        runs = (sorted(range(len(values))[b], key=values.__getitem__) for b in blocks(len(values)))
+        order = list(heapq.merge(*runs, key=values.__getitem__))
+        renumber(self._ends, np.array(order, np.intp))
+        return compact(values[vertex] for vertex in order)
 
     def _check_words(self, names: TextLabels) -> None:
         """Looks for labels that are more likely to be accidents than vertices."""

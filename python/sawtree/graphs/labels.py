@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sawtree._blocks import blocks
+
 Labels = Sequence[Hashable]
 Ends = NDArray[np.uint32]
 
 MOST_VERTICES = 10**8
-
-# Long arrays are worked in blocks, which keeps temporaries small and lets Ctrl-C through.
-_BLOCK = 1 << 17
 
 # Ids are numbered through a table if it has at most this many entries for each of them.
 _TABLE_SPREAD = 4
@@ -73,10 +72,6 @@ class TextLabels(Sequence[str]):
 
     def __repr__(self) -> str:
         return f"TextLabels({self[:3]} and {len(self) - 3:,} more)"
-
-
-def blocks(length: int) -> Iterator[slice]:
-    return (slice(start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK))
 
 
 def check_size(vertices: int) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from sawtree._control import ProgressOption, Report, reporting, thread_count
 from sawtree._core import lattice as core
 from sawtree._rounding import float_up
-from sawtree.lattices.matrices import Floats, Indices, Matrix, irreducible_blocks, read_matrix
+from sawtree.lattices.matrices import Floats, Indices, Matrix, irreducible_blocks
 
 # The search ends when it has the radius within this share. Rounding in long rows can prevent
 # that, so only a gap above the second share is worth a warning.
@@ -29,6 +29,7 @@ _MOST_ROUNDS = 4
 # Matrices on which it is slow, such as long cycles and paths, are mostly cheap to factorise. One
 # factorisation may take this many operations, which keeps Ctrl-C within a second.
 _MOST_FACTOR_OPERATIONS = 2e8
+_ROW_OPERATIONS = 200
 _MOST_FACTORISATIONS = 1000
 
 
@@ -53,13 +54,14 @@ def growth_bound(
     """
     threads = thread_count(threads)
     with reporting(progress) as report:
-        blocks, starts = irreducible_blocks(read_matrix(matrix))
+        blocks, starts = irreducible_blocks(matrix)
         if blocks.size == 0:
             return 0.0
         row_sums = core.prove_ratios(*blocks.arrays, np.ones(blocks.size), threads)
         uppers = np.maximum.reduceat(row_sums, starts[:-1])
         lower = float(np.minimum.reduceat(row_sums, starts[:-1]).max())
-        for i in np.argsort(-uppers, kind="stable"):
+        rivals = np.flatnonzero(uppers > lower)
+        for i in rivals[np.argsort(-uppers[rivals], kind="stable")]:
             if _is_close(lower, uppers[i], _TOLERANCE):
                 break  # No block that is left can matter.
             search = _Search(blocks.block(starts[i], starts[i + 1]), lower, threads, report)
@@ -116,7 +118,7 @@ class _Search:
     def _accept(self, x: Floats) -> None:
         self.x, powers = np.frexp(x)
         self.powers += powers
-        self.matrix = self.original.rescaled(self.powers)
+        self.matrix = self.original.rescaled(self.powers, self.threads)
         ratios = core.prove_ratios(*self.matrix.arrays, self.x, self.threads)
         self.lower = max(self.lower, float(ratios.min()))
         self.upper = min(self.upper, float(ratios.max()))
@@ -136,13 +138,18 @@ class _Search:
         """An order of small envelope, which bounds the fill of an elimination without pivoting."""
         from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+        # Half the entries off the diagonal lie in the envelope, so large matrices need no look.
+        size = self.original.size
+        least_active = max(len(self.original.entries) / size - 1, 0) / 2
+        if size * (least_active**2 + _ROW_OPERATIONS) > _MOST_FACTOR_OPERATIONS:
+            return None
         order = reverse_cuthill_mckee(self.original.to_scipy()).astype(np.int64)
         place = np.argsort(order)
         ends = place[self.original.rows()], place[self.original.columns]
         reach = np.arange(len(order))
         np.minimum.at(reach, np.maximum(*ends), np.minimum(*ends))
         active = np.cumsum(np.bincount(reach, minlength=len(order)) - 1.0)
-        return order if np.sum(active**2 + 200) <= _MOST_FACTOR_OPERATIONS else None
+        return order if np.sum(active**2 + _ROW_OPERATIONS) <= _MOST_FACTOR_OPERATIONS else None
 
     def _bisect(self, order: Indices) -> None:
         """The solution of (sI - M) y = x is positive exactly if s is above the radius.

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sawtree._blocks import in_blocks
+from sawtree._core import lattice as core
+
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
@@ -17,12 +20,6 @@ class Matrix:
     row_starts: Indices
     columns: Indices
     entries: Floats
-
-    @classmethod
-    def from_entries(cls, size: int, rows: Indices, columns: Indices, entries: Floats) -> "Matrix":
-        order = np.argsort(rows, kind="stable")
-        row_starts = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
-        return cls(row_starts, columns[order], entries[order])
 
     @property
     def size(self) -> int:
@@ -53,17 +50,22 @@ class Matrix:
             self.entries[first:last],
         )
 
-    def rescaled(self, powers: Indices) -> "Matrix":
+    def rescaled(self, powers: Indices, threads: int) -> "Matrix":
         """D^-1 M D for D = 2^powers. That is exact, but for underflow, which is rounded up."""
-        with np.errstate(over="ignore", under="ignore"):
-            entries = np.ldexp(self.entries, powers[self.columns] - powers[self.rows()])
-        tiny = entries <= np.finfo(np.float64).smallest_normal
-        entries[tiny] = np.nextafter(entries[tiny], np.inf)
-        return Matrix(self.row_starts, self.columns, entries)
+        return Matrix(self.row_starts, self.columns, core.rescale(*self.arrays, powers, threads))
 
 
-def read_matrix(matrix: Any) -> Matrix:
-    """A SciPy sparse matrix, an array or nested lists, with no entry made smaller."""
+def irreducible_blocks(matrix: Any) -> tuple[Matrix, Indices]:
+    """The strong components that have a cycle, as one block-diagonal matrix, and where each begins.
+
+    The last place is the size. The spectral radius is the largest of the blocks'.
+    """
+    starts, row_starts, columns, entries = core.irreducible_blocks(*_listed(matrix))
+    return Matrix(row_starts, columns, entries), starts
+
+
+def _listed(matrix: Any) -> tuple[int, Indices, Indices, Floats]:
+    """The size and entries of a SciPy sparse matrix, an array or nested lists. None is smaller."""
     from scipy import sparse
 
     if not sparse.issparse(matrix):
@@ -74,13 +76,14 @@ def read_matrix(matrix: Any) -> Matrix:
     if matrix.dtype.kind not in "biufO":
         raise TypeError(f"a branching matrix must hold real numbers, not {matrix.dtype}")
     if isinstance(matrix, np.ndarray):
-        rows, columns = np.nonzero(matrix != 0)
-        values = matrix[rows, columns]
+        used = matrix != 0
+        (rows, columns), values = np.nonzero(used), matrix[used]
     else:
-        listed = matrix.tocoo()
+        listed = matrix.tocoo(copy=False)
         rows, columns, values = listed.row, listed.col, listed.data
 
-    entries = _floats_up(values)
+    rows, columns = (in_blocks(np.asarray, index, np.int64) for index in (rows, columns))
+    entries = in_blocks(_floats_up, values, np.float64)
     with np.errstate(invalid="ignore"):
         wrong = np.flatnonzero(~np.isfinite(entries) | (values < 0))
     if wrong.size:
@@ -89,10 +92,7 @@ def read_matrix(matrix: Any) -> Matrix:
             f"a branching matrix must be finite and not negative, "
             f"but entry ({rows[at]}, {columns[at]}) is {values[at]}"
         )
-    used = entries > 0
-    return Matrix.from_entries(
-        matrix.shape[0], rows[used].astype(np.int64), columns[used].astype(np.int64), entries[used]
-    )
+    return matrix.shape[0], rows, columns, entries
 
 
 def _floats_up(values: NDArray[Any]) -> Floats:
@@ -105,23 +105,3 @@ def _floats_up(values: NDArray[Any]) -> Floats:
         raise TypeError(f"a branching matrix must hold real numbers: {error}") from None
     entries[low] = np.nextafter(entries[low], np.inf)
     return entries
-
-
-def irreducible_blocks(matrix: Matrix) -> tuple[Matrix, Indices]:
-    """The strong components that have a cycle, as one block-diagonal matrix, and where each begins.
-
-    The last place is the size. The spectral radius is the largest of the blocks'.
-    """
-    from scipy.sparse.csgraph import connected_components
-
-    _, labels = connected_components(matrix.to_scipy(), connection="strong")
-    rows = matrix.rows()
-    inside = labels[rows] == labels[matrix.columns]
-    cyclic = np.flatnonzero(np.bincount(rows[inside], minlength=matrix.size))
-    order = cyclic[np.argsort(labels[cyclic], kind="stable")]
-    place = np.empty(matrix.size, np.int64)
-    place[order] = np.arange(len(order))
-    blocks = Matrix.from_entries(
-        len(order), place[rows[inside]], place[matrix.columns[inside]], matrix.entries[inside]
-    )
-    return blocks, np.flatnonzero(np.diff(labels[order], prepend=-1, append=-1))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sawtree._arguments import real_number, whole_number
+from sawtree._blocks import blocks, in_blocks
 from sawtree.meanfield.arguments import vertices
 from sawtree.meanfield.law import Floats, Integers
 from sawtree.meanfield.samples import Histogram, checked_dimers
@@ -56,18 +57,23 @@ def density_peaks(
     dimers = checked_dimers(dimers, n)
     peaks = Peaks(Histogram.of(dimers, n), cutoff, centres)
 
-    value_index = np.empty(peaks.values[-1] + 1, np.int64)
-    value_index[peaks.values] = np.arange(len(peaks.values))
-    value_of_draw = value_index[dimers]
-    first_copy = np.full(len(peaks.values), len(dimers))
-    np.minimum.at(first_copy, value_of_draw, np.arange(len(dimers)))
+    def for_each_draw(of_value: Integers) -> Integers:
+        table = np.empty(peaks.values[-1] + 1, np.int64)
+        table[peaks.values] = of_value
+        return in_blocks(table.take, dimers, np.int64)
+
+    first_draw = np.empty(peaks.values[-1] + 1, np.int64)
+    first_draw[peaks.values] = len(dimers)
+    for block in blocks(len(dimers)):
+        np.minimum.at(first_draw, dimers[block], np.arange(block.start, block.stop))
+    first_copy = first_draw[peaks.values]
     distances = np.zeros(len(dimers))
     distances[first_copy] = 2 * peaks.distances / n
     return Clusters(
         peaks.cutoff,
         first_copy[peaks.centres],
-        peaks.labels[value_of_draw],
-        (peaks.crowds - 1)[value_of_draw],
+        for_each_draw(peaks.labels),
+        for_each_draw(peaks.crowds - 1),
         distances,
     )
 

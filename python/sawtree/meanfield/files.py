@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sawtree._arguments import whole_number
+from sawtree._blocks import in_blocks
 from sawtree.meanfield.arguments import vertices
 from sawtree.meanfield.law import Integers
 from sawtree.meanfield.samples import (
@@ -76,7 +77,9 @@ def _read_array(path: Path, n: int, densities: bool, column: str | None) -> Inte
         _pick([], 1, column)
     if table.dtype.kind not in "iuf":
         raise ValueError(f"the array must hold numbers, not {table.dtype}")
-    return (dimer_numbers if densities else checked_dimers)(np.array(table), n)
+    if densities:
+        return dimer_numbers(table, n)
+    return in_blocks(np.asarray, checked_dimers(table, n), np.int64)  # lets go of the file
 
 
 def _read_text(

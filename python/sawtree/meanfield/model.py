@@ -7,15 +7,13 @@ import numpy as np
 
 from sawtree import _machine
 from sawtree._arguments import whole_number
+from sawtree._blocks import blocks
 from sawtree.errors import JobTooLarge
 from sawtree.meanfield import law
 from sawtree.meanfield.arguments import parameter, vertices
 from sawtree.meanfield.law import Floats, Integers
 
 Seed = int | np.random.Generator | None
-
-# Long arrays are filled in blocks of this many, between which Python hears Ctrl-C.
-_BLOCK = 2**18
 
 
 @dataclass(frozen=True)
@@ -65,8 +63,8 @@ class MeanField:
         size = len(law.every_value(self.n))
         _require_room(size, 8, "probabilities")
         result = np.empty(size)
-        for start in range(0, size, _BLOCK):
-            k = np.arange(start, min(start + _BLOCK, size))
+        for block in blocks(size):
+            k = np.arange(block.start, block.stop)
             with np.errstate(under="ignore"):
                 result[k] = np.exp(law.log_weights(self.n, self.J, self.h, k) - self.log_partition)
         return result
@@ -80,9 +78,8 @@ class MeanField:
         cumulative = np.cumsum(probabilities)
         cumulative /= cumulative[-1]
         dimers = np.empty(size, np.int64)
-        for start in range(0, size, _BLOCK):
-            block = dimers[start : start + _BLOCK]
-            block[:] = k[cumulative.searchsorted(rng.random(len(block)), "right")]
+        for block in blocks(size):
+            dimers[block] = k[cumulative.searchsorted(rng.random(len(dimers[block])), "right")]
         return dimers
 
     def sample_matchings(self, size: int, seed: Seed = None) -> list[Integers]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sawtree._blocks import blocks, in_blocks
 from sawtree.meanfield.arguments import vertices
 from sawtree.meanfield.law import Integers
 
@@ -73,9 +74,12 @@ def dimer_numbers(densities: ArrayLike, n: int) -> Integers:
     [1180, 150, 149]
     """
     n = vertices(n)
-    distinct, inverse = np.unique(_column(densities), return_inverse=True)
+    column = _column(densities)
+    distinct = np.unique(np.concatenate([np.unique(column[b]) for b in blocks(len(column))]))
     printed = [Decimal(str(value)) for value in distinct]
-    return from_printed(printed, n, lambda i: _row(int(np.argmax(inverse == i))))[inverse]
+    places = in_blocks(distinct.searchsorted, column, np.int64)
+    dimers = from_printed(printed, n, lambda i: _row(int(np.argmax(places == i))))
+    return in_blocks(dimers.take, places, np.int64)
 
 
 def from_printed(densities: Sequence[Decimal], n: int, place: Callable[[int], str]) -> Integers:

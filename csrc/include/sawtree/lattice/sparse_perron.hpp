@@ -20,6 +20,11 @@ struct SparseMatrix {
 void iterate_perron(const SparseMatrix& matrix, double* x, std::size_t sweeps, double tolerance,
                     const Control& control = {});
 
+// Writes the entries of D^-1 M D for D = 2^powers, which has the same spectral radius. That is
+// exact, but for underflow, which is rounded up.
+void rescale(const SparseMatrix& matrix, const std::int64_t* powers, double* entries,
+             const Control& control = {});
+
 // Writes each (Mx)_i / x_i, rounded up. For any positive `x`, the largest of them is at least the
 // spectral radius (Collatz and Wielandt). Throws `std::invalid_argument` if `x` is not positive.
 void prove_ratios(const SparseMatrix& matrix, const double* x, double* ratios,
