@@ -4,24 +4,26 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import python
+from harness import THREADS, command_line, compare, program, python
 
-THREADS = 2
-
-# (lattice, search, states, the figure to reach). No states means the default.
+# (lattice, search, states, the figure to reach). These also run in C++ and on the command line.
 SHORT = [
-    ("square", "weitz", None, 2.429),
     ("square", "saw", 30_000, 2.6792),
-    ("triangular", "saw", 200_000, 4.22),
+    ("square", "weitz", 70_000, 2.433),
     ("square", "mixing", 500, 2.70),
     ("square", "mixing", 20_000, 2.73),
     ("triangular", "mixing", 1_000, 1.60),
     ("honeycomb", "mixing", 5_000, 5.70),
     ("cubic", "mixing", 1_000, 0.945),
 ]
-LONG = [
+MEDIUM = [
+    ("square", "weitz", 250_000, 2.429),
+    ("triangular", "saw", 200_000, 4.22),
     ("triangular", "mixing", 30_000, 1.70),
     ("honeycomb", "mixing", 20_000, 5.76),
+]
+# These run from Python only.
+LONG = [
     ("cubic", "mixing", 40_000, 0.965),
     ("square", "saw", 3_100_000, 2.668),
     ("cubic", "saw", 1_500_000, 4.730),
@@ -30,26 +32,35 @@ LONG = [
 
 def run(full: bool) -> None:
     with tempfile.TemporaryDirectory() as directory:
-        for job in SHORT + LONG * full:
-            certify(*job, str(Path(directory) / "certificate.npz"))
+        for job in SHORT + (MEDIUM + LONG) * full:
+            certify(*job, str(Path(directory) / "certificate.npz"), everywhere=job not in LONG)
 
 
-def certify(lattice: str, search: str, states: int | None, figure: float, path: str) -> None:
+def certify(
+    lattice: str, search: str, states: int, figure: float, path: str, everywhere: bool
+) -> None:
     options = f"{lattice!r}, {states=}, threads={THREADS}"
     if search == "mixing":
-        call, field = f"sawtree.mixing_bound({options})", "activity"
+        call, field, command = f"sawtree.mixing_bound({options})", "activity", ["mixing"]
     else:
-        call, field = f"sawtree.connective_bound({options}, tree={search!r})", "upper"
+        call = f"sawtree.connective_bound({options}, tree={search!r})"
+        field, command = "upper", ["bound", "--tree", search]
     # The certificate is saved on the way out, after the clock has stopped.
     setup = f"import atexit; atexit.register(lambda: result.save({path!r}))"
     Path(path).unlink(missing_ok=True)
-    found = python(f"(result := {call}).{field}", setup)
-    verified = python(f"sawtree.verify({path!r}).{field}")
+    rows = {"Python": python(f"(result := {call}).{field}", setup)}
+    if everywhere:
+        rows |= {
+            "C++, one thread": program("lattices_core", "adaptive", lattice, search, states, 1),
+            "C++": program("lattices_core", "adaptive", lattice, search, states, THREADS),
+            "command line": command_line(
+                field, *command, lattice, "--states", states, "--threads", THREADS
+            ),
+            "verify, command line": command_line(field, "verify", path),
+        }
+    rows["verify, Python"] = python(f"sawtree.verify({path!r}).{field}")
 
-    title = f"{lattice}, {search}, {f'{states:,}' if states else 'default'} states"
-    print(f"{title}\n  {'search':22}{found}\n  {'verify':22}{verified}", flush=True)
-    value = float(verified.result)
-    if verified.result != found.result or (
-        value < figure if search == "mixing" else value > figure
-    ):
+    title, proven = f"{lattice}, {search}, {states:,} states", float(rows["verify, Python"].result)
+    compare(title, rows, proven, within=2e-8)  # Python rounds to eight places.
+    if proven < figure if search == "mixing" else proven > figure:
         sys.exit(f"{title}: expected {figure} or better")

@@ -1,4 +1,4 @@
-// The edge lists that counting.py writes: two vertex numbers a line, counted from 0.
+// The edge lists that the benchmarks write: two vertex numbers a line, counted from 0.
 #pragma once
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 import time
@@ -13,8 +14,13 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 BUILD = ROOT / "build" / "bench"
 
+THREADS = 2
+
+# Every random input comes from this. It is put back in the environment, for the jobs to inherit.
+SEED = int(os.environ.setdefault("SEED", str(secrets.randbelow(10**6))))
+
 # A job is repeated, and its best time taken, until this many seconds or runs have gone into it.
-REPEAT_SECONDS = 5
+_repeat_seconds = 5.0
 MOST_RUNS = 5
 
 # A job's peak memory starts at its parent's, so jobs are started by a process that stays small.
@@ -31,9 +37,17 @@ class Measurement:
         return f"{self.seconds:8.3f} s {self.peak_bytes / 1e6:6.0f} MB  {self.result}"
 
 
-def build_programs() -> None:
+def prepare(full: bool) -> None:
+    """Builds the C++ programs, and sets how long jobs are repeated."""
+    global _repeat_seconds
+    _repeat_seconds = 5.0 if full else 0.5
     for arguments in (["-S", ROOT, "-B", BUILD, "-DSAWTREE_BENCH=ON"], ["--build", BUILD, "-j2"]):
         _run(["cmake", *arguments])
+
+
+def process(*command: object) -> Measurement:
+    """A whole process, start-up included. The result is what it printed."""
+    return _best(lambda: _run(list(command)))
 
 
 def program(name: str, *arguments: object, runs: int = MOST_RUNS) -> Measurement:
@@ -52,15 +66,25 @@ def python(expression: str, setup: str = "") -> Measurement:
 
 def command_line(field: str | int, *arguments: object) -> Measurement:
     """A whole `sawtree` command, start-up included. The result is one field of its JSON."""
-    whole = _best(lambda: _run([sys.executable, "-m", "sawtree", *arguments, "--json"]))
+    whole = process(sys.executable, "-m", "sawtree", *arguments, "--json")
     return replace(whole, result=str(json.loads(whole.result)[field]))
 
 
+def show(name: str, row: Measurement, result: str | None = None) -> None:
+    """Prints a row, with other text for its result if that is given."""
+    print(f"  {name:22}{row if result is None else replace(row, result=result)}", flush=True)
+
+
 def compare(title: str, rows: dict[str, Measurement], expected: float, within: float) -> None:
-    """Prints the rows, and fails unless every result is the expected one."""
+    """Prints the rows, and fails unless every result is the expected one.
+
+    A row "X" is also compared with the row "X, one thread", if there is one.
+    """
     print(title)
     for name, row in rows.items():
-        print(f"  {name:22}{row}", flush=True)
+        alone = rows.get(f"{name}, one thread")
+        gain = f" ({alone.seconds / row.seconds:.2f} times one thread)" if alone else ""
+        show(name, row, row.result + gain)
         if not abs(float(row.result) - expected) <= within:
             sys.exit(f"{title}, {name}: expected {expected}")
 
@@ -90,6 +114,6 @@ def _self_timed(command: list[object]) -> Measurement:
 def _best(measure: Callable[[], Measurement], most_runs: int = MOST_RUNS) -> Measurement:
     start = time.perf_counter()
     runs = [measure()]
-    while len(runs) < most_runs and time.perf_counter() - start < REPEAT_SECONDS:
+    while len(runs) < most_runs and time.perf_counter() - start < _repeat_seconds:
         runs.append(measure())
     return min(runs, key=lambda run: run.seconds)

@@ -1,13 +1,12 @@
-"""Finite-memory bounds, walk counts and `growth_bound`."""
+"""Finite-memory bounds, branching matrices and `growth_bound`."""
 
-from harness import command_line, compare, program, python
-
-THREADS = 2
+from harness import SEED, THREADS, command_line, compare, program, python
 
 # (lattice, tree, memory, growth). The plain values are Pönitz and Tittmann's. The Weitz values are
 # the baseline's method's, and at memory 30 the paper has 2.429.
 BOUNDS = [
     ("square", "weitz", 12, 2.468617),
+    ("square", "weitz", 20, 2.442196),
     ("square", "weitz", 22, 2.438555),
     ("square", "saw", 22, 2.6791926),
     ("cubic", "saw", 14, 4.7386308),
@@ -16,23 +15,20 @@ BOUNDS = [
 ]
 LONG_BOUNDS = [("square", "weitz", 26, 2.432925), ("square", "weitz", 28, 2.430704)]
 
-# (lattice, length, walks): OEIS A001411 and A001412.
-WALKS = [("square", 23, 17266613812), ("cubic", 16, 100121875974)]
-
 
 def run(full: bool) -> None:
     for job in BOUNDS + LONG_BOUNDS * full:
-        bound(*job)
-    for lattice, length, count in WALKS:
-        walks(lattice, length, count)
-    growth(22 if full else 20)
+        bound(*job, full)
+    for memory in [14, 22] if full else [14, 20]:
+        matrix_and_growth(memory)
+    random_growth(10**6 if full else 10**5)
     if full:
         arguments = ("bound", "square", "--tree", "weitz", "--memory", 30, "--threads", THREADS)
         row = {"command line": command_line("upper", *arguments)}
         compare("square, weitz, memory 30", row, expected=2.4285, within=5e-4)
 
 
-def bound(lattice: str, tree: str, memory: int, expected: float) -> None:
+def bound(lattice: str, tree: str, memory: int, expected: float, full: bool) -> None:
     options = ("--tree", tree, "--memory", memory, "--threads", THREADS)
     call = f"sawtree.connective_bound({lattice!r}, {tree=}, {memory=}, threads={THREADS}).upper"
     rows = {
@@ -41,33 +37,33 @@ def bound(lattice: str, tree: str, memory: int, expected: float) -> None:
         "Python": python(call),
         "command line": command_line("upper", "bound", lattice, *options),
     }
-    if tree == "weitz" and memory <= 22:
+    if tree == "weitz" and memory <= (22 if full else 20):
         rows["baseline, one thread"] = program("lattices_baseline", "bound", memory)
     compare(f"{lattice}, {tree}, memory {memory}", rows, expected, within=2e-6)
 
 
-def walks(lattice: str, length: int, expected: int) -> None:
+def matrix_and_growth(memory: int) -> None:
+    call = f"sawtree.branching_matrix('square', tree='weitz', {memory=}, threads={{}})"
     rows = {
-        "C++, one thread": program("lattices_core", "walks", lattice, "saw", length, 1),
-        "C++": program("lattices_core", "walks", lattice, "saw", length, THREADS),
-        "Python": python(f"sawtree.count_walks({lattice!r}, {length}, threads={THREADS})[-1]"),
-        "command line": command_line(-1, "walks", lattice, length, "--threads", THREADS),
+        name: python(f"{call.format(threads)}.shape[0]", "import scipy.sparse")
+        for name, threads in (("Python, one thread", 1), ("Python", THREADS))
     }
-    if lattice == "square":
-        rows["baseline, one thread"] = program("lattices_baseline", "walks", length)
-    compare(f"{lattice}, walks of length {length}", rows, expected, within=0)
+    title = f"the Weitz matrix at memory {memory}"
+    compare(f"{title}: states", rows, int(rows["Python"].result), within=0)
+    growth(title, f"{call.format(THREADS)}.astype(float)")
 
 
-def growth(memory: int) -> None:
-    setup = (
-        "import scipy.sparse.csgraph, scipy.sparse.linalg\n"
-        f"matrix = sawtree.branching_matrix('square', tree='weitz', {memory=}).astype(float)"
-    )
+def random_growth(size: int) -> None:
+    matrix = f"scipy.sparse.random_array(({size}, {size}), density=8 / {size}, rng={SEED}).tocsr()"
+    growth(f"a random matrix of {size:,} rows", matrix)
+
+
+def growth(title: str, matrix: str) -> None:
+    setup = f"import scipy.sparse.linalg\nmatrix = {matrix}"
+    peer = python("abs(scipy.sparse.linalg.eigs(matrix, 1, tol=1e-12)[0][0])", setup)
     rows = {
+        "Python, one thread": python("sawtree.growth_bound(matrix, threads=1)", setup),
         "Python": python(f"sawtree.growth_bound(matrix, threads={THREADS})", setup),
-        "ARPACK, unproven": python(
-            "abs(scipy.sparse.linalg.eigs(matrix, 1, tol=1e-12)[0][0])", setup
-        ),
+        "ARPACK, unproven": peer,
     }
-    expected = {20: 2.442196, 22: 2.438555}[memory]
-    compare(f"growth_bound of the Weitz matrix at memory {memory}", rows, expected, within=2e-6)
+    compare(f"growth_bound of {title}", rows, float(peer.result), within=1e-9)

@@ -1,13 +1,14 @@
 """Density peaks beside pydpc, and the fit beside scipy.optimize."""
 
 import importlib.util
+import math
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from harness import command_line, compare, python
+from harness import SEED, command_line, compare, python, show
 from sawtree.meanfield import MeanField, coexistence, fit
 
 J = 1.8
@@ -16,7 +17,7 @@ SAMPLE = """
 import numpy as np
 from sawtree.meanfield import MeanField, density_peaks, fit
 n = {model.n}
-dimers = {model!r}.sample({size}, seed=1)
+dimers = {model!r}.sample({size}, seed={seed})
 """
 
 PYDPC = """
@@ -46,6 +47,8 @@ def optimize(method):
 
 
 def run(full: bool) -> None:
+    sampling(3000, 10_000, repeats=100)
+    sampling(10**6, 10**7, repeats=1)
     clustering(3000, 10_000)
     fitting(3000, 10_000, ["L-BFGS-B", "Nelder-Mead", "BFGS"], repeats=1000)
     fitting(10**6, 10**7, ["Nelder-Mead"], repeats=1)
@@ -58,10 +61,24 @@ def repeated(expression: str, setup: str, repeats: int):
     return python(f"[{expression} for _ in range({repeats})][0]", f"{setup}\n{expression}")
 
 
+def sampling(n: int, size: int, repeats: int) -> None:
+    """The law is computed afresh each time, by the peer for every dimer number."""
+    model = MeanField(n, J, coexistence(J))
+    setup = SAMPLE.format(model=model, size=0, seed=SEED)
+    peer = f"np.random.default_rng({SEED}).choice(n // 2 + 1, {size}, p={model!r}.probabilities())"
+    rows = {
+        "Python": repeated(f"{model!r}.sample({size}, {SEED}).mean()", setup, repeats),
+        "Generator.choice": repeated(f"{peer}.mean()", setup, repeats),
+    }
+    error = math.sqrt(n * model.susceptibility / size) / 2
+    title = f"sampling, N = {n:,}, {size:,} draws, time for {repeats:,}: mean"
+    compare(title, rows, n * (1 - model.monomer_density) / 2, within=6 * error)
+
+
 def clustering(n: int, size: int) -> None:
     model = MeanField(n, J, coexistence(J))
-    setup = SAMPLE.format(model=model, size=size)
-    larger = np.bincount(model.sample(size, seed=1) < model.barrier).max()
+    setup = SAMPLE.format(model=model, size=size, seed=SEED)
+    larger = np.bincount(model.sample(size, seed=SEED) < model.barrier).max()
     ours = "np.bincount(density_peaks(dimers, n).labels).max()"
     rows = {"Python, 1000 times": repeated(ours, setup, 1000)}
     if importlib.util.find_spec("pydpc"):
@@ -73,16 +90,16 @@ def clustering(n: int, size: int) -> None:
 
 def fitting(n: int, size: int, peers: list[str], repeats: int) -> None:
     model = MeanField(n, J, coexistence(J))
-    setup, dimers = SAMPLE.format(model=model, size=size), model.sample(size, seed=1)
+    setup, dimers = SAMPLE.format(model=model, size=size, seed=SEED), model.sample(size, seed=SEED)
     title = f"fit, N = {n:,}, {size:,} draws, time for {repeats:,}: J"
     rows = {"Python": repeated("fit(dimers, n).J", setup, repeats)}
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder) / "sample.npy", dimers)
         rows["command line, once"] = command_line("J", "fit", path, "--n", n)
-    compare(title, rows, J, within=4 * fit(dimers, n).J_error)
+    compare(title, rows, J, within=6 * fit(dimers, n).J_error)
 
     # A peer that stops short of the maximum is shown with its result, and fails nothing.
     few = max(repeats // 10, 1)
     for peer in peers:
         row = repeated(f"optimize({peer!r})", setup + OPTIMIZE, few)
-        print(f"  {peer:22}{replace(row, seconds=row.seconds * repeats / few)}", flush=True)
+        show(peer, replace(row, seconds=row.seconds * repeats / few))
