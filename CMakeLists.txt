@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.26)
-project(sawtree LANGUAGES CXX)
+project(sawtree VERSION 0.1.0 LANGUAGES CXX)
 
 option(SAWTREE_TESTS "Build the C++ tests" OFF)
 option(SAWTREE_BENCH "Build the C++ benchmark programs" OFF)
@@ -9,6 +9,10 @@ set(SAWTREE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+
+# Options set here reach our own targets, and never those of a project that includes this one.
+# Fusing a * b + c would change results from one processor to the next, and break rounding.hpp.
+add_compile_options(-ffp-contract=off)
 if(SAWTREE_STRICT)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror)
 endif()

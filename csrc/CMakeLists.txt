@@ -5,8 +5,9 @@ foreach(part IN ITEMS counting graph input lattice support)
   add_subdirectory(${part})
 endforeach()
 add_library(sawtree::sawtree ALIAS sawtree)
-target_include_directories(sawtree PUBLIC include PRIVATE .)
+target_include_directories(sawtree PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_compile_features(sawtree PUBLIC cxx_std_20)
+target_compile_options(sawtree PRIVATE -fno-math-errno)
 target_link_libraries(sawtree PUBLIC Threads::Threads)
 set_target_properties(sawtree PROPERTIES
   POSITION_INDEPENDENT_CODE ON
@@ -14,5 +15,14 @@ set_target_properties(sawtree PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON
 )
 
-# Fusing a * b + c would change results from one processor to the next, and break rounding.hpp.
-target_compile_options(sawtree PUBLIC -ffp-contract=off PRIVATE -fno-math-errno)
+# In a wheel the prefix is the package's folder.
+if(PROJECT_IS_TOP_LEVEL)
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(sawtreeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  install(TARGETS sawtree EXPORT sawtreeTargets DESTINATION lib INCLUDES DESTINATION include)
+  install(DIRECTORY include/ DESTINATION include)
+  install(EXPORT sawtreeTargets NAMESPACE sawtree:: DESTINATION lib/cmake/sawtree)
+  install(FILES sawtreeConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/sawtreeConfigVersion.cmake
+    DESTINATION lib/cmake/sawtree
+  )
+endif()

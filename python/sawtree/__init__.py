@@ -2,6 +2,7 @@
 
 from sawtree import meanfield, plot, theory
 from sawtree._control import Progress
+from sawtree._embedding import get_cmake_dir, get_include, get_library
 from sawtree.counting.diagnosis import Diagnosis
 from sawtree.counting.hard_core import HardCore
 from sawtree.counting.monomer_dimer import MonomerDimer
@@ -38,6 +39,9 @@ __all__ = [
     "branching_matrix",
     "connective_bound",
     "count_walks",
+    "get_cmake_dir",
+    "get_include",
+    "get_library",
     "growth_bound",
     "meanfield",
     "mixing_bound",
