@@ -1,4 +1,4 @@
-"""Progress, Ctrl-C, threads and fork."""
+"""Progress, Ctrl-C, threads, fork and memory."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -68,6 +68,9 @@ def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, show
     "call",
     [
         "sawtree.count_walks('square', 35)",  # hours, unless the signal is heard
+        "sawtree.count_walks(1 - numpy.eye(60), 7, start=0)",
+        "sawtree.connective_bound('cubic', time_limit=1000)",
+        "sawtree.mixing_bound('cubic', time_limit=1000)",
         "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000)",
         "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
     ],
@@ -76,7 +79,8 @@ def test_ctrl_c_leaves_the_interpreter_usable(run_python, tmp_path, call):
     code = f"""
         import os, signal, sys, threading, numpy, sawtree
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        sawtree._machine.available_memory = lambda: 1_000_000
+        if "scratch" in {call!r}:
+            sawtree._machine.available_memory = lambda: 1_000_000
         sawtree.lattices.bounds.require_room = lambda *_: None
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
@@ -94,10 +98,23 @@ def test_calls_from_several_threads_at_once():
     assert {result.result() for result in results} == {CALLS["bound"]()}
 
 
-def test_calls_work_after_fork(run_python):
-    code = """
-        import os, sawtree
-        call = lambda: sawtree.connective_bound("square", memory=20, threads=2)
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sawtree.connective_bound('square', memory=20, threads=2)",
+        "sawtree.connective_bound('square', states=5000, threads=2)",
+        "sawtree.mixing_bound('square', states=1000, threads=2)",
+        "sawtree.count_walks('square', 20, threads=2)",
+        "sawtree.count_walks(1 - numpy.eye(12), 7, threads=2)",
+        "sawtree.growth_bound(sawtree.branching_matrix('square', memory=16), threads=2)",
+        "sawtree.meanfield.fit(sawtree.meanfield.MeanField(99, 1, 0).sample(99, seed=1), 99)",
+        "sawtree.HardCore([(v, (v + 1) % 999) for v in range(999)]).log_partition(threads=2)",
+    ],
+)
+def test_calls_work_after_fork(run_python, call):
+    code = f"""
+        import os, numpy, sawtree
+        call = lambda: {call}
         before = call()
         if os.fork() == 0:
             os._exit(call() != before)
@@ -106,6 +123,38 @@ def test_calls_work_after_fork(run_python):
     assert run_python(code) == "0"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(
+    ("call", "repeats", "flat"),
+    [
+        ("sawtree.count_walks(graph, 2, threads=1, progress=id)", 100_000, True),
+        ("sawtree.as_graph([('a', 'b'), ('b', 'c')])", 50_000, True),
+        ("sawtree.count_walks('square', 4, threads=1)", 20_000, True),
+        ("sawtree.growth_bound([[1, 1], [1, 0]], threads=1)", 5000, True),
+        ("sawtree.connective_bound('square', memory=4, threads=1)", 2000, True),
+        ("kept.append(sawtree.count_walks(graph, 2, threads=1))", 10_000, False),
+    ],
+)
+def test_memory_stays_flat_over_many_small_calls(run_python, call, repeats, flat):
+    code = f"""
+        import gc, mmap, pathlib, sawtree
+        graph, kept = sawtree.as_graph([(0, 1), (1, 2), (2, 0)]), []
+        def resident_after(repeats):
+            for _ in range(repeats):
+                {call}
+            gc.collect()
+            return int(pathlib.Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+        print(-resident_after({repeats} // 2) + resident_after({repeats}))
+    """
+    assert (int(run_python(code)) < 300_000) == flat
+
+
 def test_import_leaves_the_heavy_libraries_for_later(run_python):
-    code = "import sys, sawtree; print({'scipy', 'tqdm', 'click'} & set(sys.modules))"
-    assert run_python(code) == "set()"
+    code = """
+        import sys, sawtree
+        heavy = {"dask", "matplotlib", "networkx", "scipy", "tqdm"}
+        print((heavy | {"click"}) & set(sys.modules))
+        import sawtree.cli
+        print(heavy & set(sys.modules))
+    """
+    assert run_python(code) == "set()\nset()"

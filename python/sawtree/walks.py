@@ -46,6 +46,8 @@ def count_walks(
     threads = thread_count(threads)
     if not isinstance(where, str):
         return _on_graph(as_graph(where), length, start, threads, progress)
+    if "." in where or "/" in where:
+        raise ValueError(f"{where!r} is no lattice's name; for a file, pass read_graph({where!r})")
     if start is not None:
         raise ValueError("start is for a graph; on a lattice all vertices are alike")
     return count_on_lattice(where, length, threads, progress)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 import pytest
 
 import sawtree
+from sawtree.lattices import table
 
 
 @pytest.mark.parametrize("memory", [4, 6, 8, 10, 12])
@@ -81,6 +82,31 @@ def test_walks(cli):
         "6",
     ]
     assert json.loads(cli("walks", "square", 4, "--json")[1]) == [1, 4, 12, 36, 100]
+
+
+def test_full_table_with_small_jobs_in_place_of_its_large_ones(cli, monkeypatch):
+    def smaller(lattice, *, memory=None, **options):
+        return sawtree.connective_bound(lattice, memory=memory and memory // 3, **options)
+
+    monkeypatch.setattr(table, "connective_bound", smaller)
+    monkeypatch.setattr(table, "_GROWTH_STATES", dict.fromkeys(table._GROWTH_STATES, 5))
+    monkeypatch.setattr(table, "_MIXING_STATES", 2)
+    status, out, err = cli("table", "--full")
+    assert (status, err) == (0, "")
+    assert re.findall(r"weitz.* memory (\d+)", out) == ["26", "30"]
+
+
+def test_full_table_is_refused_before_any_search(cli, monkeypatch):
+    monkeypatch.setattr(sawtree._machine, "available_memory", lambda: 4 * 10**9)
+    monkeypatch.setattr(table, "mixing_bound", None)
+    status, _, err = cli("table", "--full")
+    assert status == 1
+    assert "memory 30 needs" in err
+
+
+def test_states_may_be_written_with_an_exponent(cli):
+    assert cli("bound", "square", "--states", "1.5e2") == cli("bound", "square", "--states", 150)
+    assert cli("bound", "square", "--states", "1.55e1")[0] == 2
 
 
 def test_table_rounds_to_the_published_figures(cli):

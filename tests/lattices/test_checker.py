@@ -228,3 +228,8 @@ def test_the_checker_imports_nothing_of_the_search():
         "sawtree._control",
         "sawtree.errors",
     }
+
+
+def test_a_result_in_place_of_a_path_is_explained():
+    with pytest.raises(TypeError, match="save the result first"):
+        sawtree.verify(sawtree.connective_bound("square", states=5))

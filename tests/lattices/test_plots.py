@@ -32,5 +32,7 @@ def test_bad_arguments():
         sawtree.plot.bound_against_cost([])
     with pytest.raises(ValueError, match="leave out memory"):
         sawtree.plot.state(sawtree.connective_bound("square", memory=4), 0)
+    with pytest.raises(TypeError, match="expected a result"):
+        sawtree.plot.state("square", 0)
     with pytest.raises(ValueError, match="below 1"):
         sawtree.plot.state(sawtree.connective_bound("square", states=1), 1)

@@ -1,9 +1,23 @@
 """Options and output that the commands share."""
 
 import json
+import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 import click
+
+
+class Count(click.ParamType):
+    """A whole number, which may be written as 2e6."""
+
+    name = "integer"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d\d?", str(value)):
+            value = str(Fraction(value))
+        return int(click.INT.convert(value, param, ctx))
+
 
 threads_option = click.option(
     "--threads", type=int, help="Threads to use.  [default: the CPUs this process may use]"

@@ -8,6 +8,7 @@ import click
 
 import sawtree
 from sawtree.cli.common import (
+    Count,
     json_option,
     print_columns,
     print_json,
@@ -53,7 +54,9 @@ _save_option = click.option(
     show_default=True,
     help="saw bounds the connective constant; weitz proves more mixing.",
 )
-@click.option("--states", type=int, help="The most states to use.  [default: a few seconds' worth]")
+@click.option(
+    "--states", type=Count(), help="The most states to use.  [default: a few seconds' worth]"
+)
 @_time_limit_option
 @_save_option
 @click.option("--resume", metavar="FILE", help="Go on from a saved certificate.")
@@ -86,14 +89,14 @@ def bound(lattice: str, save: str | None, as_json: bool, **options: Any) -> None
 @click.command(epilog="LATTICE is one of square, triangular, honeycomb, cubic.")
 @click.argument("lattice")
 @click.option("--activity", type=float, help="Certify this one.  [default: the largest it can]")
-@click.option("--states", type=int, help="The most states to use.  [default: 20000]")
+@click.option("--states", type=Count(), help="The most states to use.  [default: 20000]")
 @_time_limit_option
 @_save_option
 @threads_option
 @progress_option
 @json_option
 def mixing(lattice: str, save: str | None, as_json: bool, **options: Any) -> None:
-    """Prove strong spatial mixing of the hard-core model on a lattice."""
+    """Prove strong spatial mixing of a lattice's hard-core model."""
     if save is not None:
         writable_path(save)
     result = sawtree.mixing_bound(lattice, **options)
@@ -111,7 +114,7 @@ def mixing(lattice: str, save: str | None, as_json: bool, **options: Any) -> Non
 @progress_option
 @json_option
 def verify(file: str, progress: bool | None, as_json: bool) -> None:
-    """Check a saved certificate, independently of the search that made it."""
+    """Check a saved certificate, independently of its search."""
     claim = sawtree.verify(file, progress=progress)
     if as_json:
         print_json(asdict(claim))
@@ -129,7 +132,7 @@ def verify(file: str, progress: bool | None, as_json: bool) -> None:
 @progress_option
 @json_option
 def table(as_json: bool, **options: Any) -> None:
-    """Recompute the paper's Table 1, beside its published figures and our own."""
+    """Recompute the paper's Table 1, and add our own figures."""
     rows = list(table_rows(**options))
     if as_json:
         print_json([asdict(row) for row in rows])

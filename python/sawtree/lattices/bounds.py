@@ -86,6 +86,7 @@ def connective_bound(
 
     Without `memory` it searches for an adaptive automaton, which proves more for its size and
     has a certificate to `save`. On z4 to z6 it uses a memory that takes about a second instead.
+    On the cubic lattice, `memory=16` proves more than the default, but has no certificate.
 
     Args:
         lattice: "square" ("z2"), "triangular", "honeycomb", "cubic" ("z3"), "z4", "z5" or "z6".

@@ -93,14 +93,16 @@ def table_rows(
     # The float is within 1e-15 of the constant, which is 5e-9 below the next multiple of 1e-8.
     honeycomb = float(digits_up((2 + 2**0.5) ** 0.5, 8))
 
+    # The largest job goes first, so that a machine too small for it is told at once.
+    largest = [proven("square", "weitz", 30, ("2.429", "2.538"))] if full else []
+
     yield quoted("triangular", 4.251419, ("4.251419", "0.961"), "Alm's bound")
     yield quoted(
         "honeycomb", honeycomb, ("1.847760", "4.976"), "sqrt(2 + sqrt 2), Duminil-Copin and Smirnov"
     )
     yield proven("square", "saw", 22, ("2.679193", "2.082"))
     yield proven("square", "weitz", 26, ("2.433", "2.529"))  # Appendix A
-    if full:
-        yield proven("square", "weitz", 30, ("2.429", "2.538"))
+    yield from largest
     yield proven("cubic", "saw", 14, ("4.7387", "0.822"))
     yield proven("z4", "saw", 14, ("6.8040", "0.508"))
     yield proven("z5", "saw", 10, ("8.8602", "0.367"))

@@ -26,6 +26,11 @@ _AXES_ON_PAGE = {
 }
 
 
+def _check_result(result: object) -> None:
+    if not isinstance(result, ConnectiveBound | MixingBound):
+        raise TypeError(f"expected a result of connective_bound or mixing_bound, not {result!r}")
+
+
 def bound_against_cost(
     results: Iterable[ConnectiveBound | MixingBound], *, ax: "Axes | None" = None
 ) -> "Axes":
@@ -39,14 +44,13 @@ def bound_against_cost(
     activities = any(isinstance(result, MixingBound) for result in results)
     lines: dict[str, list[tuple[int, float]]] = {}
     for result in results:
+        _check_result(result)
         if isinstance(result, MixingBound):
             method, value = "mixing certificate", result.activity
-        elif isinstance(result, ConnectiveBound):
+        else:
             tree = " ".join(filter(None, (result.tree, result.order)))
             method = f"{tree}, {'adaptive' if result.memory is None else 'finite memory'}"
             value = result.activity if activities else result.upper
-        else:
-            raise TypeError(f"expected results of connective_bound or mixing_bound, not {result!r}")
         lines.setdefault(f"{result.lattice}, {method}", []).append((result.states, value))
 
     ax = axes_or_new(ax)
@@ -63,6 +67,7 @@ def state(result: ConnectiveBound | MixingBound, index: int, *, ax: "Axes | None
 
     In a Weitz tree the children are numbered in their order. State 0 is the start.
     """
+    _check_result(result)
     if result.certificate is None:
         raise ValueError("a finite-memory bound keeps no states to draw; leave out memory")
     arrays = result.certificate.arrays

@@ -38,6 +38,8 @@ def verify(path: str | os.PathLike[str], *, progress: ProgressOption = None) -> 
     Raises:
         CertificateError: If the file is no certificate, or does not prove its claim.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"verify takes a file's path, not {path!r:.60}; save the result first")
     data = read(path)
     kind, lattice, tree = (str(data[name]) for name in ("kind", "lattice", "tree"))
     claim = float(data["claim"])
