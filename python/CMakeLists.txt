@@ -13,7 +13,7 @@ foreach(source IN LISTS sources)
     VERBATIM
   )
   python_add_library(${name} MODULE USE_SABI 3.11 WITH_SOABI ${name}.cpp)
-  target_include_directories(${name} PRIVATE include)
+  target_include_directories(${name} PRIVATE include sawtree/_core)
   target_link_libraries(${name} PRIVATE sawtree::sawtree)
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   install(TARGETS ${name} DESTINATION _core)

@@ -1,9 +1,9 @@
 // What the counting calls need of the interpreter, beyond what all calls do.
 #pragma once
 
-#include "glue.hpp"
 #include "sawtree/counting/exact.hpp"
 #include "sawtree/counting/sampler.hpp"
+#include "sawtree/glue.hpp"
 
 namespace sawtree::python {
 

@@ -8,15 +8,14 @@ from fractions import Fraction
 import click
 
 
-class Count(click.ParamType):
-    """A whole number, which may be written as 2e6."""
-
-    name = "integer"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d\d?", str(value)):
-            value = str(Fraction(value))
-        return int(click.INT.convert(value, param, ctx))
+def whole(text: str) -> int:
+    """An option's type: a whole number, which may be written as 2e6."""
+    if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d\d?", text):
+        text = str(Fraction(text))
+    try:
+        return int(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a whole number") from None
 
 
 threads_option = click.option(

@@ -8,12 +8,12 @@ import click
 
 import sawtree
 from sawtree.cli.common import (
-    Count,
     json_option,
     print_columns,
     print_json,
     progress_option,
     threads_option,
+    whole,
 )
 from sawtree.lattices.bounds import NO_CERTIFICATE
 from sawtree.lattices.catalog import LATTICES, find_lattice
@@ -55,7 +55,10 @@ _save_option = click.option(
     help="saw bounds the connective constant; weitz proves more mixing.",
 )
 @click.option(
-    "--states", type=Count(), help="The most states to use.  [default: a few seconds' worth]"
+    "--states",
+    type=whole,
+    metavar="INTEGER",
+    help="The most states to use.  [default: a few seconds' worth]",
 )
 @_time_limit_option
 @_save_option
@@ -89,7 +92,9 @@ def bound(lattice: str, save: str | None, as_json: bool, **options: Any) -> None
 @click.command(epilog="LATTICE is one of square, triangular, honeycomb, cubic.")
 @click.argument("lattice")
 @click.option("--activity", type=float, help="Certify this one.  [default: the largest it can]")
-@click.option("--states", type=Count(), help="The most states to use.  [default: 20000]")
+@click.option(
+    "--states", type=whole, metavar="INTEGER", help="The most states to use.  [default: 20000]"
+)
 @_time_limit_option
 @_save_option
 @threads_option

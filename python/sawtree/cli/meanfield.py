@@ -8,13 +8,13 @@ import click
 
 from sawtree import meanfield, plot
 from sawtree._extras import require
-from sawtree.cli.common import Count, json_option, print_json
+from sawtree.cli.common import json_option, print_json, whole
 from sawtree.meanfield.law import Integers
 
 
 @click.command()
 @click.argument("file")
-@click.option("--n", type=Count(), required=True, help="The number of vertices.")
+@click.option("--n", type=whole, metavar="INTEGER", required=True, help="The number of vertices.")
 @click.option(
     "--method",
     default="per-phase",

@@ -71,7 +71,7 @@ def mixing_bound(
     2.6
     """
     found = find_lattice(lattice)
-    require_adaptive(found, "a mixing certificate", "a bound on growth proves mixing there")
+    require_adaptive(found, "mixing_bound", "connective_bound proves mixing there")
     wanted = (
         math.inf if activity is None else max(real_number("activity", activity), _SMALLEST_ACTIVITY)
     )
