@@ -7,7 +7,16 @@ import click
 
 import harness
 
-FEATURES = ["startup", "lattices", "adaptive", "walks", "graph_input", "counting", "meanfield"]
+FEATURES = [
+    "startup",
+    "lattices",
+    "adaptive",
+    "walks",
+    "graph_input",
+    "counting",
+    "simulators",
+    "meanfield",
+]
 
 
 @click.command()

@@ -5,6 +5,7 @@ from sawtree._control import Progress
 from sawtree._embedding import get_cmake_dir, get_include, get_library
 from sawtree.counting.diagnosis import Diagnosis
 from sawtree.counting.hard_core import HardCore
+from sawtree.counting.live import LiveModel
 from sawtree.counting.monomer_dimer import MonomerDimer
 from sawtree.counting.results import LogPartition, Marginals, Probability
 from sawtree.errors import JobTooLarge, MissingExtra, SawtreeError, ToleranceNotReached
@@ -25,6 +26,7 @@ __all__ = [
     "Graph",
     "HardCore",
     "JobTooLarge",
+    "LiveModel",
     "LogPartition",
     "Marginals",
     "MissingExtra",
