@@ -23,6 +23,9 @@ RUNS = [
     ("walks square 10", "44100"),
     ("walks ring.txt 9 --json", "20, 20]"),
     ("count ring.txt --tol 1e-9", "ln Z in [4.812184"),
+    ("count ring.txt --exact", "123"),
+    ("count ring.txt --polynomial", "5,2"),
+    ("sample ring.txt --size 2 --seed 1 --json", "[["),
     ("marginals ring.txt --tol 1e-9", "0.276422"),
     ("fit dimers.txt --n 3000", "no misfit found"),
 ]

@@ -81,6 +81,20 @@ def test_cython_extension_built_with_setuptools(tmp_path, run_python):
     assert "vertices of the graph" in error
 
 
+def test_the_cython_in_the_page_on_simulators(tmp_path, run_python):
+    page = (ROOT / "docs/simulators.md").read_text("utf-8")
+    (tmp_path / "occupation.pyx").write_text(re.search(r"```cython\n(.*?)```", page, re.DOTALL)[1])
+    run(sys.executable, ROOT / "examples/cython/setup.py", "build_ext", "--inplace", cwd=tmp_path)
+    code = """
+        import sys, sawtree
+        sys.path.insert(0, sys.argv[1])
+        from occupation import bounds_after_change
+        print(*bounds_after_change(sawtree.LiveModel(sawtree.HardCore([(0, 1)])), 0, 2.0))
+    """
+    lower, upper = map(float, run_python(code, tmp_path).split())
+    assert 0.49 <= lower <= 0.5 <= upper <= 0.51
+
+
 def test_every_public_header_compiles_with_only_what_is_installed(tmp_path):
     include = Path(sawtree.get_include())
     sources = ROOT / "csrc/include"
