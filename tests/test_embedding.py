@@ -15,6 +15,36 @@ import sawtree
 ROOT = Path(__file__).parent.parent
 GOLDEN = (1 + math.sqrt(5)) / 2
 
+# The declarations that the example leaves out, on the matchings of a path of two edges.
+OTHER_DECLARATIONS = """
+from sawtree.cpp cimport Answer, Outcome, Status
+
+def other_declarations():
+    edges, activities = np.uint32([[0, 1], [1, 2]]), np.ones(2)
+    cdef Control control
+    cdef Goal goal
+    goal.tolerance, goal.seconds, goal.most_work, goal.patience = 1e-9, 100, 1e9, 1e9
+    cdef unique_ptr[Model] model
+    model.reset(new Model(Model.monomer_dimer(3, as_edges(edges), as_doubles(activities))))
+    cdef unique_ptr[Refinement] ends
+    ends.reset(new Refinement(Refinement.marginals(model.get()[0], [0], True)))
+    cdef Outcome outcome = ends.get().narrow(goal, control)
+    assert outcome.status == Status.kReached and ends.get().probabilities(0).size() == 2
+    cdef unique_ptr[LiveModel] live
+    live.reset(new LiveModel(LiveModel.monomer_dimer(3, as_edges(edges), as_doubles(activities))))
+    live.get().pin_edge(0, True)
+    live.get().unpin_edge(0)
+    live.get().unpin_vertex(0)
+    live.get().set_activity(1, 1)
+    cdef Answer answer = live.get().edge_marginal(0, 1e-9, control)
+    return [
+        model.get().edge_marginal(Edge(0, 1), 1e-9, 1e9),
+        ends.get().probabilities(0)[1],
+        answer.interval,
+        live.get().marginal(1, 1e-9, control).interval,
+    ]
+"""
+
 
 def run(*command, cwd=None):
     # The tools beside the interpreter are found even if its environment is not activated.
@@ -61,6 +91,8 @@ def test_cpp_program_compiles_a_clone_and_keeps_its_own_flags(tmp_path):
 
 def test_cython_extension_built_with_setuptools(tmp_path, run_python):
     shutil.copytree(ROOT / "examples/cython", tmp_path, dirs_exist_ok=True)
+    with (tmp_path / "occupation.pyx").open("a") as source:
+        source.write(OTHER_DECLARATIONS)
     run(sys.executable, "setup.py", "build_ext", "--inplace", cwd=tmp_path)
     code = """
         import json, sys, numpy as np
@@ -73,12 +105,13 @@ def test_cython_extension_built_with_setuptools(tmp_path, run_python):
         try:
             occupation.marginals(ring, np.ones(999), 1e-6)
         except ValueError as error:
-            print(json.dumps([bounds, total, str(error)]))
+            print(json.dumps([bounds, total, str(error), occupation.other_declarations()]))
     """
-    bounds, total, error = json.loads(run_python(code, tmp_path))
+    bounds, total, error, thirds = json.loads(run_python(code, tmp_path))
     assert all(lower <= 1 / (1 + GOLDEN**2) <= upper <= lower + 1e-6 for lower, upper in bounds)
     assert total[0] <= math.log(GOLDEN**1001 / math.sqrt(5)) <= total[1] <= total[0] + 1e-6
     assert "vertices of the graph" in error
+    assert all(p["lower"] <= 1 / 3 <= p["upper"] <= p["lower"] + 1e-9 for p in thirds)
 
 
 def test_the_cython_in_the_page_on_simulators(tmp_path, run_python):
