@@ -2,6 +2,7 @@
 
 from sawtree import meanfield, plot, theory
 from sawtree._control import Progress
+from sawtree._embedding import get_cmake_dir, get_include, get_library
 from sawtree.counting.diagnosis import Diagnosis
 from sawtree.counting.hard_core import HardCore
 from sawtree.counting.live import LiveModel
@@ -43,6 +44,9 @@ __all__ = [
     "connective_bound",
     "count_walks",
     "free_energy",
+    "get_cmake_dir",
+    "get_include",
+    "get_library",
     "growth_bound",
     "meanfield",
     "mixing_bound",

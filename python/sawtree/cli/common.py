@@ -1,9 +1,22 @@
 """Options and output that the commands share."""
 
 import json
+import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 import click
+
+
+def whole(text: str) -> int:
+    """An option's type: a whole number, which may be written as 2e6."""
+    if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d\d?", text):
+        text = str(Fraction(text))
+    try:
+        return int(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a whole number") from None
+
 
 threads_option = click.option(
     "--threads", type=int, help="Threads to use.  [default: the CPUs this process may use]"
