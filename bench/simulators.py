@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 import sawtree
-from counting import MODELS, large_cubic
+from graphs import MODELS, large_cubic
 from harness import Measurement, program, python
 
 ACTIVITY, TOL = 0.5, 1e-2  # as in simulators_core.cpp

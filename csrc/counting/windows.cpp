@@ -132,13 +132,15 @@ std::optional<std::vector<Interval>> WindowCutter::sweep(const Cutout& window) {
         const auto present = sweep.marginals(window.activities);
         if (!present) return std::nullopt;
         std::vector<Interval> results;
-        for (const Vertex v : window.roots) append_results(graph, on_edges, *present, v, findings_.edges, results);
+        for (const Vertex v : window.roots)
+            append_results(graph, on_edges, *present, v, findings_.edges, results);
         return results;
     }
     std::vector<double> without = window.activities;
     for (Vertex v = 0; v < members_.size(); ++v) {
         if (!on_edges) without[v] = 0;
-        for (Slot slot = graph.begin(v); on_edges && slot < graph.end(v); ++slot) without[graph.edge(slot)] = 0;
+        for (Slot slot = graph.begin(v); on_edges && slot < graph.end(v); ++slot)
+            without[graph.edge(slot)] = 0;
     }
     const auto all = sweep.log_partition(window.activities), rest = sweep.log_partition(without);
     if (!all || !rest) return std::nullopt;
@@ -148,7 +150,8 @@ std::optional<std::vector<Interval>> WindowCutter::sweep(const Cutout& window) {
 
 WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Interval>& results) {
     members_ = terms_.members(request.term);
-    const std::span<const Vertex> sources = findings_.summed ? members_ : terms_.sources_[request.term];
+    const std::span<const Vertex> sources =
+        findings_.summed ? members_ : terms_.sources_[request.term];
     spent_ = 0;
     std::optional<Cutout> larger, smaller;
     WindowReply reply;
@@ -186,8 +189,7 @@ WindowReply WindowCutter::evaluate(const WindowRequest& request, std::vector<Int
         const Interval own = results[at], other = (*inner)[at];
         const Bounds vertex = hull(own, other);
         results[at++] = {vertex[0], vertex[1]};
-        const std::uint32_t slots =
-            findings_.edges ? larger->graph.degree(larger->roots[i]) : 0;
+        const std::uint32_t slots = findings_.edges ? larger->graph.degree(larger->roots[i]) : 0;
         for (const std::size_t end = at + slots; at < end; ++at) {
             results[at] = enclose(
                 vertex * hull(quotient(results[at], own), quotient((*inner)[at], other)), 0);
