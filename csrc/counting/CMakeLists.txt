@@ -2,6 +2,7 @@ target_sources(sawtree PRIVATE
   exact.cpp
   live_model.cpp
   model.cpp
+  narrow_rest.cpp
   planner.cpp
   race.cpp
   refinement.cpp

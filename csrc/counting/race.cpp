@@ -5,14 +5,16 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A rival may spend this share of the favourite's total, and this share of what it has spent so
-// far.
-constexpr double kShareOfTotal = 0.2;
-constexpr double kShareSoFar = 0.35;
-
-// One whose own total is forecast to be over this many times as much gets less in proportion, but
-// not below a twentieth: an early forecast can be far off.
+// A rival may spend this share of the favourite's total. If its own total is forecast to be over so
+// many times as much, it gets less in proportion, down to a twentieth: early forecasts are far off.
+constexpr double kShareOfTotal = 0.15;
 constexpr double kCloseRival = 10;
+
+// A rival's round is at most this many times all its earlier ones.
+constexpr double kRivalGrowth = 4;
+
+// Rounds tend to cost more than forecast, while a sweep does not.
+constexpr double kCaution = 1.5;
 
 // An exact answer is worth a few milliseconds more than a quicker one.
 constexpr double kHeadStart = 1.5e6;
@@ -37,7 +39,7 @@ std::string address_of(const Leg& leg, Method method) {
 Race::Race(Findings findings, Method method) : findings_(std::move(findings)) {
     const bool all = method == Method::kAuto;
     entries_.reserve(3);
-    entries_.push_back({Method::kSaw, std::make_unique<TreeContender>(findings_), 0,
+    entries_.push_back({Method::kSaw, std::make_unique<TreeContender>(findings_, all), 0,
                         all || method == Method::kSaw});
     if (all || method == Method::kExact) {
         entries_.push_back({Method::kExact, make_sweep_contender(findings_, !all)});
@@ -48,6 +50,11 @@ Race::Race(Findings findings, Method method) : findings_(std::move(findings)) {
     if (!all) leader_ = method;
 }
 
+bool Race::is_led_by(Method method) {
+    if (leader_ != Method::kSaw || !tree().has_swept()) return method == leader_;
+    return method == Method::kExact || (method == Method::kSaw && tree().has_trees());
+}
+
 double Race::least_forecast(double tolerance) const {
     double least = INFINITY;
     for (const Entry& entry : entries_) {
@@ -56,45 +63,38 @@ double Race::least_forecast(double tolerance) const {
     return least;
 }
 
-// Takes the step that ends soonest, with each rival's work counted several times over.
+// Of the steps that are within their methods' shares, takes the one that would end soonest if each
+// method ran by itself. So no method spends much before the others have had a look.
 Race::Choice Race::choose(double tolerance, double aim, double affordable, double head_start) {
-    const auto lead = [&](const Entry& entry) {
-        return entry.method == Method::kExact ? head_start : 0;
-    };
+    const auto lead = [&](const Entry& entry) { return entry.method == Method::kExact ? head_start : 0; };
     const bool alone = std::ranges::count_if(entries_, &Entry::entered) == 1;
     const Entry* favourite = nullptr;
     double least_total = INFINITY;
-    for (const Entry& entry : entries_) {
-        const double forecast = entry.entered ? entry.contender->forecast(aim) : INFINITY;
-        if (!entry.contender->has_rounds() && forecast > affordable) continue;
-        const double total = entry.spent + forecast - lead(entry);
-        if (total < least_total) least_total = total, favourite = &entry;
+    for (Entry& entry : entries_) {
+        const bool rounds = entry.contender->has_rounds();
+        entry.forecast = entry.entered ? entry.contender->forecast(aim) : INFINITY;
+        const double total = entry.spent + entry.forecast * (rounds ? kCaution : 1) - lead(entry);
+        if (total < least_total && (rounds || entry.forecast <= affordable)) least_total = total, favourite = &entry;
     }
-    const double for_rivals = kShareOfTotal * std::max(least_total, 0.0);
 
     Choice choice;
     double soonest = INFINITY;
     for (Entry& entry : entries_) {
         if (!entry.entered) continue;
-        const bool is_rival = &entry != favourite && !alone;
-        const double limit =
-            is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
-        double step = entry.contender->next_step(tolerance, limit);
-        const double forecast = entry.contender->forecast(aim);
-        const bool is_known =
-            entry.contender->has_rounds() && std::isfinite(forecast + least_total);
-        const double closeness =
-            is_known ? std::clamp(kCloseRival * least_total / forecast, 0.05, 1.0) : 1;
-        const double left =
-            is_rival ? closeness * for_rivals + lead(entry) - entry.spent : INFINITY;
-        const double least_step = entry.contender->has_rounds() && entry.spent > 0
-                                      ? std::min(step, 2 * entry.spent)
-                                      : step;
-        if (std::isinf(step) || least_step > left ||
-            (least_step > affordable && !alone && !entry.contender->has_rounds()))
-            continue;
+        const bool rounds = entry.contender->has_rounds(), is_rival = &entry != favourite && !alone;
+        double left = rounds || alone ? INFINITY : affordable;
+        if (is_rival && favourite) {
+            const bool is_known = rounds && std::isfinite(entry.forecast);
+            const double closeness = is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
+            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) + lead(entry) - entry.spent);
+        }
+        const double best_other = is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
+        double step = entry.contender->next_step(tolerance, best_other);
+        const double least_step = rounds && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
+        if (std::isinf(step) || least_step > left) continue;
+        if (is_rival && rounds && entry.spent > 0) left = std::min(left, kRivalGrowth * entry.spent);
         step = std::min(step, left);
-        const double end = (entry.spent + step - lead(entry)) / (is_rival ? kShareSoFar : 1);
+        const double end = entry.spent + step - lead(entry);
         if (end < soonest) soonest = end, choice = {&entry, step, left};
     }
     return choice;

@@ -27,8 +27,8 @@ class Race {
 
     Findings& findings() { return findings_; }
 
-    // The last that narrowed the findings.
-    Method leader() const { return leader_; }
+    // Whether this is what last narrowed the findings.
+    bool is_led_by(Method method);
 
     // With `until_wide`, it returns nothing as soon as it would give more than its head start to a
     // method other than the tree: those do better on each component by itself.
@@ -44,6 +44,7 @@ class Race {
         std::unique_ptr<Contender> contender;
         double spent = 0;
         bool entered = true;
+        double forecast = INFINITY;
     };
 
     struct Choice {

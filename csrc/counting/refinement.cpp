@@ -218,11 +218,10 @@ std::span<const Interval> Refinement::probabilities(std::size_t i) const {
 }
 
 std::vector<Method> Refinement::methods() const {
-    if (state_->parts.empty()) return {state_->whole.leader()};
     std::vector<Method> methods;
     for (const Method method : {Method::kExact, Method::kWindow, Method::kSaw}) {
-        const auto led = [&](const State::Part& part) { return part.race->leader() == method; };
-        if (std::ranges::any_of(state_->parts, led)) methods.push_back(method);
+        const auto led = [&](const State::Part& part) { return part.race->is_led_by(method); };
+        if (state_->parts.empty() ? state_->whole.is_led_by(method) : std::ranges::any_of(state_->parts, led)) methods.push_back(method);
     }
     return methods;
 }

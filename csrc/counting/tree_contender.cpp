@@ -1,5 +1,6 @@
 #include "counting/tree_contender.hpp"
 
+#include "counting/narrow_rest.hpp"
 #include "graph/elimination_order.hpp"
 
 namespace sawtree {
@@ -19,6 +20,15 @@ constexpr double kLookaheadGain = 2;
 // At a fixed depth, a subtree is still cut if its influence is this far below rounding.
 constexpr double kNegligible = 1e-100;
 
+// The sweep that finishes the telescoping has ever larger boundaries. The first takes about this much
+// work for each vertex and slot, each other this many times the one before, and any at most this
+// share of what the trees would.
+constexpr std::uint32_t kFirstBoundary = 10, kBoundaryStep = 4, kLastBoundary = 22;
+constexpr double kFirstSweepWork = 100, kSweepGrowth = 6, kShareForSweep = 0.2;
+
+// The first roots cost nearly everything, so keeping more than this share of them gains nothing.
+constexpr double kMostRootsKept = 0.08;
+
 Query::Kind kind_of(const Findings& findings) {
     if (findings.summed) return Query::Kind::kLogPartition;
     return findings.edges ? Query::Kind::kVerticesAndEdges : Query::Kind::kVertices;
@@ -27,11 +37,13 @@ Query::Kind kind_of(const Findings& findings) {
 }  // namespace
 
 // Every neighbour of a hub has a tree of its own, which soon looks at all of the hub's edges.
-TreeContender::TreeContender(Findings& findings)
+TreeContender::TreeContender(Findings& findings, bool may_sweep)
     : findings_(findings),
       engine_(findings.model.engine()),
       query_{kind_of(findings), {}},
       planner_(findings.summed),
+      next_boundary_(kFirstBoundary),
+      next_sweep_(may_sweep && findings.summed ? kFirstSweepWork * findings.size() : INFINITY),
       work_to_start_(findings.summed ? 10 * findings.size() : 0) {
     for (const Vertex v : findings.roots) {
         const double degree = engine_.graph().degree(v);
@@ -50,12 +62,12 @@ double TreeContender::next_step(double tolerance, double) const {
     return std::max(planner_.next_round(terms_, tolerance), overrun_work_);
 }
 
-void TreeContender::choose_roots(Job& job) {
-    const std::lock_guard lock(choosing_);
-    if (chosen_) return;
-    query_.roots = findings_.summed ? elimination_order(job, engine_.graph()) : findings_.roots;
-    if (findings_.summed) std::erase_if(query_.roots, [&](Vertex v) { return engine_.absent[v]; });
-    chosen_ = true;
+Query TreeContender::query_for(Job& job, std::uint32_t boundary) const {
+    if (!findings_.summed) return {kind_of(findings_), findings_.roots};
+    if (boundary > 0) return {kind_of(findings_), NarrowRest(job, findings_.model, boundary).deleted(job)};
+    Query query{kind_of(findings_), elimination_order(job, engine_.graph())};
+    std::erase_if(query.roots, [&](Vertex v) { return engine_.absent[v]; });
+    return query;
 }
 
 std::span<Interval> TreeContender::results_of(std::size_t term) {
@@ -106,14 +118,12 @@ void TreeContender::accept(const Round& round, std::size_t i) {
 }
 
 void TreeContender::publish() {
-    if (findings_.summed) return findings_.add_total(sum(results_));
+    if (findings_.summed) return findings_.add_total(sum(std::array{sum(results_), rest_}));
     for (std::size_t i = 0; i < results_.size(); ++i) findings_.results[i].intersect(results_[i]);
 }
 
-double TreeContender::start(Job& job) {
-    if (started_) return 0;
-    choose_roots(job);
-    terms_.resize(query_.roots.size());
+void TreeContender::first_pass(Job& job) {
+    terms_.assign(query_.roots.size(), {});
     results_.assign(findings_.first_result(terms_.size()), {0, findings_.summed ? INFINITY : 1});
 
     Round round = request_all(INFINITY, 20.0 * terms_.size());
@@ -121,8 +131,36 @@ double TreeContender::start(Job& job) {
     engine_.evaluate(query_, round, meter);
     for (std::size_t i = 0; i < terms_.size(); ++i) accept(round, i);
     publish();
+}
+
+double TreeContender::start(Job& job) {
+    if (started_) return 0;
+    query_ = query_for(job, 0);
+    first_pass(job);
     started_ = true;
     return work_to_start_;
+}
+
+// Starts again with fewer roots. The planner keeps its rates, and the findings their interval.
+double TreeContender::sweep_more(const Turn& turn) {
+    const std::uint32_t boundary = std::exchange(next_boundary_, next_boundary_ + kBoundaryStep);
+    const double most_work = std::min(kShareForSweep * forecast(turn.tolerance), turn.most_work);
+    NarrowRest rest(turn.job, findings_.model, boundary);
+    const double before = std::exchange(next_sweep_, INFINITY);
+    if (rest.deleted_count() > kMostRootsKept * engine_.graph().vertices()) {
+        if (boundary < kLastBoundary) next_sweep_ = kSweepGrowth * before;
+        return rest.spent();
+    }
+    Meter meter = turn.meter(INFINITY);
+    const auto found = rest.log_partition(meter, 3 * most_work);
+    if (!found || (turn.tolerance > 0 && 4 * found->width() > turn.tolerance)) return rest.spent();
+
+    if (boundary < kLastBoundary && rest.deleted_count() > 0) next_sweep_ = kSweepGrowth * rest.spent();
+    boundary_ = boundary, rest_ = *found, lookahead_ = false;
+    overruns_ = 0, overrun_work_ = 0;
+    query_.roots = rest.deleted(turn.job);
+    first_pass(turn.job);
+    return rest.spent() + work_to_start_;
 }
 
 // A task is a stretch of the round's requests. The total work is above the allowance, or not,
@@ -139,7 +177,7 @@ std::pair<double, bool> TreeContender::evaluate(Round& round, const Turn& turn, 
         const auto starts = task_starts(round.requests, each);
         for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
             MessageWriter task{turn.address};
-            task.put(round.depth).put(round.lookahead).put(allowance);
+            task.put(boundary_).put(round.depth).put(round.lookahead).put(allowance);
             tasks.push_back(
                 task.put_all(
                         std::span(round.requests).subspan(starts[i], starts[i + 1] - starts[i]))
@@ -161,7 +199,11 @@ std::pair<double, bool> TreeContender::evaluate(Round& round, const Turn& turn, 
 }
 
 std::string TreeContender::serve(MessageReader& task, Job& job, Deadline deadline) {
-    choose_roots(job);
+    const Query& query = [&, boundary = task.get<std::uint32_t>()]() -> const Query& {
+        const std::lock_guard lock(serving_);
+        if (!served_.contains(boundary)) served_.emplace(boundary, query_for(job, boundary));
+        return served_.at(boundary);
+    }();
     Round round;
     round.depth = task.get<std::uint32_t>();
     round.lookahead = task.get<bool>();
@@ -169,23 +211,27 @@ std::string TreeContender::serve(MessageReader& task, Job& job, Deadline deadlin
     round.requests = task.get_all<LargeVector<Request>>();
     round.tallies.resize(round.requests.size());
     for (Request& request : round.requests) {
-        if (request.term >= query_.roots.size())
+        if (request.term >= query.roots.size())
             throw std::invalid_argument("a task is for another query");
         request.first_result = round.results.size();
         round.results.resize(request.first_result + findings_.first_result(request.term + 1) -
                              findings_.first_result(request.term));
     }
-    engine_.evaluate(query_, round, meter);
+    engine_.evaluate(query, round, meter);
     return MessageWriter().put_all(round.tallies).put_all(round.results).text;
 }
 
 double TreeContender::advance(const Turn& turn) {
     if (!started_) return start(turn.job);
-    std::vector<Step> steps = planner_.plan(terms_, turn.tolerance, turn.most_work);
+    const double sweep_may_take = std::min({kShareForSweep * forecast(turn.tolerance), next_step(turn.tolerance, 0), turn.most_work});
+    if (next_sweep_ < sweep_may_take) return sweep_more(turn);
+
+    const double tolerance = std::max(turn.tolerance - rest_.width(), 0.0);
+    std::vector<Step> steps = planner_.plan(terms_, tolerance, turn.most_work);
     Round round;
     round.lookahead = lookahead_ || lookahead_pays(steps);
     if (round.lookahead && !lookahead_ && findings_.summed) {
-        auto smaller = planner_.plan(terms_, kLookaheadGain * turn.tolerance, turn.most_work);
+        auto smaller = planner_.plan(terms_, kLookaheadGain * tolerance, turn.most_work);
         if (lookahead_pays(smaller)) steps = std::move(smaller);
     }
     exhausted_ = steps.empty();
@@ -224,6 +270,7 @@ double TreeContender::advance(const Turn& turn) {
 }
 
 Outcome TreeContender::cut_at_depth(std::uint32_t depth, Turn turn) {
+    if (has_swept()) boundary_ = 0, rest_ = {0, 0}, started_ = false;
     start(turn.job);
     const double forecast = engine_.estimate_work(query_, {kNegligible, depth}, turn.job);
     if (forecast > turn.most_work) return {Status::kTooCostly, 0, forecast};

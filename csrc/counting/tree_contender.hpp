@@ -1,6 +1,7 @@
 // The FPTAS of Section 2.4, in rounds that each cut some trees deeper.
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "counting/contender.hpp"
@@ -11,7 +12,8 @@ namespace sawtree {
 
 class TreeContender final : public Contender {
   public:
-    explicit TreeContender(Findings& findings);
+    // With `may_sweep`, ln Z takes trees only until a narrow graph is left, once that pays.
+    TreeContender(Findings& findings, bool may_sweep);
 
     double forecast(double tolerance) const override;
     double next_step(double tolerance, double affordable) const override;
@@ -20,6 +22,8 @@ class TreeContender final : public Contender {
     std::string serve(MessageReader& task, Job& job, Deadline deadline) override;
 
     bool started() const { return started_; }
+    bool has_swept() const { return boundary_ > 0; }
+    bool has_trees() const { return !query_.roots.empty(); }
 
     // Evaluates every root with all its children cut, which gives finite intervals in linear time.
     double start(Job& job);
@@ -28,7 +32,9 @@ class TreeContender final : public Contender {
     Outcome cut_at_depth(std::uint32_t depth, Turn turn);
 
   private:
-    void choose_roots(Job& job);
+    Query query_for(Job& job, std::uint32_t boundary) const;
+    void first_pass(Job& job);
+    double sweep_more(const Turn& turn);
     std::span<Interval> results_of(std::size_t term);
     void request(Round& round, std::size_t term, double threshold, double expected_work);
     Round request_all(double threshold, double work);
@@ -43,8 +49,15 @@ class TreeContender final : public Contender {
     const Engine& engine_;
     Query query_;
     Planner planner_;
-    std::mutex choosing_;
-    bool chosen_ = false;
+
+    // The roots are those without which a sweep has this boundary; or with 0, all.
+    std::uint32_t boundary_ = 0;
+    Interval rest_{0, 0};
+    std::uint32_t next_boundary_;
+    double next_sweep_;  // its estimated work
+
+    std::mutex serving_;
+    std::map<std::uint32_t, Query> served_;  // by boundary
 
     bool started_ = false;
     bool exhausted_ = false;

@@ -8,15 +8,17 @@ namespace sawtree {
 namespace {
 
 // The planner's step is a layer of radius. These are its first rates, as on a grid at activity 1.
-constexpr double kNarrowingPerLayer = 0.55;
-constexpr double kGrowthPerLayer = 0.35;
+constexpr double kHardCoreNarrowing = 0.55, kMatchingNarrowing = 0.8, kGrowthPerLayer = 0.25;
+
+// The growth itself grows with the radius, so a round is at most this many times all before it.
+constexpr double kRoundGrowth = 8;
 
 // A window may take this many times its expected work. Otherwise a smaller one is tried.
-constexpr double kOverrun = 6;
+constexpr double kOverrun = 4;
 
 // The first windows of a sparse graph take about this much work for each of their vertices. Those
-// that take far more are put off.
-constexpr double kFirstWork = 250;
+// that take so many times more are put off.
+constexpr double kFirstWork = 250, kFirstOverrun = 50;
 
 // Lighter windows are swept side by side, and heavier ones, which need much memory, in turn.
 constexpr double kHeavyWorkPerMember = 8e6;
@@ -29,7 +31,7 @@ class WindowContender final : public Contender {
     WindowContender(Findings& findings, bool alone)
         : findings_(findings),
           alone_(alone),
-          planner_(findings.summed, kNarrowingPerLayer, kGrowthPerLayer) {}
+          planner_(findings.summed, findings.model.on_edges() ? kMatchingNarrowing : kHardCoreNarrowing, kGrowthPerLayer) {}
 
     double forecast(double tolerance) const override {
         if (summaries_.empty() || over_ || (too_wide_ && !findings_.summed)) return INFINITY;
@@ -39,7 +41,7 @@ class WindowContender final : public Contender {
     double next_step(double tolerance, double) const override {
         if (over_) return INFINITY;
         if (!terms_) return 4 * findings_.size();
-        if (!summaries_.empty()) return planner_.next_round(summaries_, tolerance);
+        if (!summaries_.empty()) return std::min(planner_.next_round(summaries_, tolerance), kRoundGrowth * spent_);
         double work = 0;
         for (std::size_t term = 0; term < terms_->size(); ++term) work += first_work(term);
         return work;
@@ -78,6 +80,7 @@ class WindowContender final : public Contender {
         over_ = std::ranges::all_of(summaries_,
                                     [](const auto& term) { return term.largest_cut == 0; }) ||
                 (requests.empty() && !first);
+        spent_ += spent;
         return spent;
     }
 
@@ -114,7 +117,7 @@ class WindowContender final : public Contender {
         for (std::uint32_t term = 0; term < terms_->size(); ++term) {
             constexpr std::uint32_t kRadius = WindowCutter::kLeastRadius;
             requests.push_back(
-                {term, kRadius, kRadius, first_work(term), kOverrun * first_work(term)});
+                {term, kRadius, kRadius, first_work(term), kFirstOverrun * first_work(term)});
             const double width = findings_.summed ? 1e3 * terms_->members(term).size() : 1;
             summaries_.push_back({width, first_work(term), 1});
         }
@@ -125,8 +128,9 @@ class WindowContender final : public Contender {
 
     std::vector<WindowRequest> next_requests(const Turn& turn) const {
         std::vector<WindowRequest> requests;
+        const double most_work = std::min(turn.most_work, kRoundGrowth * spent_);
         double owed = 0.5;  // Steps are whole layers, and what one is rounded by goes to the next.
-        for (const auto [term, size] : planner_.plan(summaries_, turn.tolerance, turn.most_work)) {
+        for (const auto [term, size] : planner_.plan(summaries_, turn.tolerance, most_work)) {
             const auto layers = static_cast<std::uint32_t>(std::max(size + owed, 1.0));
             owed = findings_.summed ? std::max(size + 0.15 + owed - layers, 0.0) : 0.8;
             const double work = planner_.expected_work(summaries_[term], layers);
@@ -229,6 +233,7 @@ class WindowContender final : public Contender {
     std::vector<TermSummary> summaries_;
     std::vector<std::uint32_t> radii_;
     std::vector<Interval> parts_;  // of ln Z
+    double spent_ = 0;
     bool over_ = false;
     bool too_wide_ = false;
 };

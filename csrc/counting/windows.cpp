@@ -117,9 +117,8 @@ WindowCutter::Cutout WindowCutter::cut(std::span<const Vertex> sources, std::uin
         cutout.plan = orders.plan(meter_.job());
         const SweepCost cost =
             real_cost(cutout.graph, *cutout.plan, cutout.activities, !findings_.summed);
-        cutout.work = cost.bytes > most_bytes_
-                          ? INFINITY
-                          : preparation + cost.work * (findings_.summed ? 2 : 1);
+        const double again = findings_.summed ? kWorkPerProduct * cutout.plan->products : 0;
+        cutout.work = cost.bytes > most_bytes_ ? INFINITY : preparation + cost.work + again;
     }
     return cutout;
 }

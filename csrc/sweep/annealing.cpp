@@ -92,7 +92,8 @@ class Annealer {
     // The best arrangement met, with children before their parents.
     std::vector<Rank> run(Job& job, double work, std::uint64_t seed) {
         random_.seed(seed);
-        const std::size_t rounds = 1 + work / (kWorkPerRotation * members_.size());
+        const double per_rotation = on_edges_ ? 18 + Words : 30 + 3 * Words;
+        const std::size_t rounds = 1 + work / (per_rotation * members_.size());
         std::vector<Rank> best = arrangement();
         double least = products();
         for (std::size_t round = 0; round < rounds; ++round) {
@@ -116,8 +117,6 @@ class Annealer {
 
   private:
     using Set = RankSet<Words>;
-
-    static constexpr double kWorkPerRotation = 30 + 3 * Words;
 
     struct Sized {
         Set variables;

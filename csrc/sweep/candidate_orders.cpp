@@ -52,15 +52,16 @@ class PairSet {
 // Eliminating a vertex joins its neighbours in pairs. A vertex waits in the bucket of each degree
 // that it has had.
 std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph& graph,
-                                                           double& work) {
+ double& work, std::uint32_t largest_boundary) {
     constexpr std::uint32_t kGone = ~0u;
     const std::size_t n = graph.vertices(), most_pairs = 2 * (n + graph.slots()) + 200'000;
     std::vector<std::uint32_t> degrees(n);
-    std::vector<std::vector<Vertex>> buckets(std::min<std::size_t>(n, kMostVariables));
+    std::vector<std::vector<Vertex>> buckets(std::min<std::size_t>(n, kMostVariables) + 1);
     std::size_t least = 0;
+    const auto bucket_of = [&](Vertex v) { return std::min<std::size_t>(degrees[v], buckets.size() - 1); };
     const auto enqueue = [&](Vertex v) {
-        if (degrees[v] < buckets.size()) buckets[degrees[v]].push_back(v);
-        least = std::min<std::size_t>(least, degrees[v]);
+        buckets[bucket_of(v)].push_back(v);
+        least = std::min(least, bucket_of(v));
     };
     for (Vertex v = 0; v < n; ++v) degrees[v] = graph.degree(v), enqueue(v);
 
@@ -75,12 +76,19 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
 
     std::vector<Vertex> order, boundary;
     order.reserve(n);
-    for (double unchecked = 0; order.size() < n;) {
-        while (least < buckets.size() && buckets[least].empty()) ++least;
-        if (least == buckets.size() || joined.size() > most_pairs) return std::nullopt;
-        const Vertex v = buckets[least].back();
+    const auto find_boundary = [&](Vertex v) {
+        boundary.assign(graph.neighbours(v).begin(), graph.neighbours(v).end());
+        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next) boundary.push_back(links[at].to);
+        std::erase_if(boundary, [&](Vertex u) { return degrees[u] == kGone; });
+    };
+    double unchecked = 0;
+    for (std::size_t left = n; left > 0;) {
+        while (buckets[least].empty()) ++least;
+        Vertex v = buckets[least].back();
         buckets[least].pop_back();
-        if (degrees[v] != least) continue;
+        if (degrees[v] == kGone || bucket_of(v) != least) continue;
+        const bool stuck = least > largest_boundary;
+        if ((least == kMostVariables && !stuck) || joined.size() > most_pairs) return std::nullopt;
 
         if (least > 1 && joined.size() == 0) {  // A forest never comes to this.
             for (Vertex u = 0; u < n; ++u) {
@@ -91,13 +99,15 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
             }
             work += 8.0 * joined.size();
         }
-        order.push_back(v);
+        find_boundary(v);
+        if (stuck) {  // Its busiest neighbour is left out.
+            find_boundary(v = std::ranges::max(boundary, {}, [&](Vertex u) { return degrees[u]; }));
+        } else {
+            order.push_back(v);
+        }
         degrees[v] = kGone;
-        boundary.assign(graph.neighbours(v).begin(), graph.neighbours(v).end());
-        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next)
-            boundary.push_back(links[at].to);
-        std::erase_if(boundary, [&](Vertex u) { return degrees[u] == kGone; });
-        for (std::size_t i = 0; i < boundary.size(); ++i) {
+        --left;
+        for (std::size_t i = 0; i < boundary.size() && !stuck; ++i) {
             for (std::size_t j = 0; j < i; ++j) {
                 if (!joined.insert(boundary[i], boundary[j])) continue;
                 for (const auto& [from, to] :
@@ -108,7 +118,7 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
             }
         }
         for (const Vertex u : boundary) --degrees[u], enqueue(u);
-        const double spent = 15 + 2.0 * boundary.size() * boundary.size();
+        const double spent = 15 + 2.0 * boundary.size() * (stuck ? 1 : boundary.size());
         work += spent;
         if ((unchecked += spent) > 1e6) unchecked = 0, job.checkpoint();
     }

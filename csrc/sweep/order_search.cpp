@@ -11,10 +11,11 @@ namespace {
 // No forecast is made beyond this.
 constexpr double kMostProducts = 1e24;
 
-// The search may take this share of the sweep that it has found.
+// The search may take this share of the sweep that it has found, and a third as much after each
+// stage of annealing in a row that gains next to nothing.
 constexpr double kShareOfSweep = 0.6;
 
-// Annealing seldom gains more than this factor.
+// Annealing seldom gains more than this factor, and far less once it has stalled.
 constexpr double kLargestGain = 1e5;
 
 // The stages are: breadth first, smallest boundary, some pairs of landmarks, and then annealing.
@@ -25,6 +26,9 @@ constexpr unsigned kFirstAnnealingStage = 12;
 constexpr std::size_t kRuns = 2;
 
 }  // namespace
+
+OrderSearch::OrderSearch(const Graph& graph, bool on_edges, double passes)
+    : graph_(graph), on_edges_(on_edges), passes_(passes), share_(kShareOfSweep) {}
 
 double OrderSearch::forecast() const {
     if (!best_) return INFINITY;
@@ -42,9 +46,10 @@ double OrderSearch::next_stage() const {
 
 bool OrderSearch::worth_going_on(double affordable) const {
     if (finished_) return false;
-    if (stage_ >= kFirstAnnealingStage && forecast() > kLargestGain * affordable) return false;
+    const double hope = share_ / kShareOfSweep, gain = kLargestGain * hope * hope * hope * hope;
+    if (stage_ >= kFirstAnnealingStage && forecast() > gain * affordable) return false;
     const double savings = forecast() - kWorkPerStep * graph_.vertices();
-    return !best_ || spent_ + next_stage() < kShareOfSweep * savings;
+    return !best_ || spent_ + next_stage() < share_ * savings;
 }
 
 void OrderSearch::advance(Job& job) {
@@ -55,7 +60,7 @@ void OrderSearch::advance(Job& job) {
     } else if (stage_ < kFirstAnnealingStage) {
         consider(job, landmark_order(job, graph_, random_, spent_));
     } else {
-        const double work = next_stage();
+        const double work = next_stage(), before = forecast();
         std::optional<std::vector<Vertex>> orders[kRuns];
         job.parallel_for(best_ ? kRuns : 0, work < 1e6 ? kRuns : 1, [&](std::size_t run, unsigned) {
             orders[run] = anneal(job, *best_, on_edges_, work / kRuns, kRuns * stage_ + run);
@@ -63,6 +68,7 @@ void OrderSearch::advance(Job& job) {
         finished_ = !orders[0];
         if (!finished_) spent_ += work;
         for (auto& order : orders) consider(job, std::move(order));
+        share_ = forecast() < 0.9 * before ? kShareOfSweep : std::max(share_ / 3, kShareOfSweep / 10);
     }
     ++stage_;
 }

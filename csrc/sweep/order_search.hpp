@@ -12,8 +12,7 @@ namespace sawtree {
 class OrderSearch {
   public:
     // `passes` is how many sweeps in doubles the plan will be worth.
-    OrderSearch(const Graph& graph, bool on_edges, double passes = 1)
-        : graph_(graph), on_edges_(on_edges), passes_(passes) {}
+    OrderSearch(const Graph& graph, bool on_edges, double passes = 1);
 
     double spent() const { return spent_; }
 
@@ -44,6 +43,7 @@ class OrderSearch {
     const Graph& graph_;
     bool on_edges_;
     double passes_;
+    double share_;
     unsigned stage_ = 0;
     bool finished_ = false;
     double spent_ = 0;

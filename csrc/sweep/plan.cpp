@@ -234,7 +234,7 @@ Plan make_plan(Job& job, const EliminationTree& tree, bool on_edges) {
     for (std::size_t step = 1; step < plan.steps.size(); ++step) {
         const SizedShape& shape = plan.shape_of(step);
         plan.work += kWorkPerStep + kWorkPerProduct * shape.products;
-        plan.largest_table = std::max(plan.largest_table, shape.states);
+        plan.products += shape.products;
         plan.all_states += shape.states;
         plan.peak_states = std::max(plan.peak_states, live += shape.states);
         for (const std::uint32_t used : {plan.steps[step].a, plan.steps[step].b}) {

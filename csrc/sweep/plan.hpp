@@ -10,7 +10,7 @@ namespace sawtree {
 // planning, and for a state's memory when it is first touched.
 inline constexpr double kWorkPerProduct = 0.1;
 inline constexpr double kWorkPerStep = 60;
-inline constexpr double kWorkPerFreshState = 1;
+inline constexpr double kWorkPerFreshState = 2;
 
 // Step i makes table i. Table 0 is the unit, which has no variables and holds a 1.
 struct SweepStep {
@@ -39,7 +39,7 @@ struct Plan {
 
     std::uint32_t widest = 0;  // the most variables of a step
     double work = 0;           // of one sweep in doubles
-    double largest_table = 0;  // in states
+    double products = 0;
     double peak_states = 0;    // in all tables that exist at once
     double all_states = 0;
 

@@ -1,0 +1,32 @@
+// The telescoping of equation 7 may stop as soon as it has left a narrow graph.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "counting/meter.hpp"
+#include "sawtree/counting/model.hpp"
+
+namespace sawtree {
+
+// A few vertices, without which no boundary of a sweep has more than so many.
+class NarrowRest {
+  public:
+    NarrowRest(Job& job, const Model& model, std::uint32_t boundary);
+
+    // In a good order for their trees.
+    std::vector<Vertex> deleted(Job& job) const;
+    std::size_t deleted_count() const { return model_.graph().vertices() - order_.size(); }
+
+    // ln Z of the rest, unless that would take more than `most_work`, or the meter ends.
+    std::optional<Interval> log_partition(Meter& meter, double most_work);
+
+    double spent() const { return spent_; }
+
+  private:
+    const Model& model_;
+    double spent_ = 0;
+    std::vector<Vertex> order_;
+};
+
+}  // namespace sawtree
