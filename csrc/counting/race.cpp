@@ -16,8 +16,12 @@ constexpr double kRivalGrowth = 4;
 // Rounds tend to cost more than forecast, while a sweep does not.
 constexpr double kCaution = 1.5;
 
-// An exact answer is worth a few milliseconds more than a quicker one.
-constexpr double kHeadStart = 1.5e6;
+// An exact answer is worth a few milliseconds more than a quicker one. A lone marginal may be one
+// of millions, and gets less.
+constexpr double kHeadStart = 1.5e6, kLoneHeadStart = 1e5;
+
+// A sweep of this much work for each vertex and slot costs less than splitting a graph would.
+constexpr double kLinearSweep = 150;
 
 // Once a method has only rounding left, another has this long to do better.
 constexpr double kGrace = 1e7;
@@ -66,7 +70,9 @@ double Race::least_forecast(double tolerance) const {
 // Of the steps that are within their methods' shares, takes the one that would end soonest if each
 // method ran by itself. So no method spends much before the others have had a look.
 Race::Choice Race::choose(double tolerance, double aim, double affordable, double head_start) {
-    const auto lead = [&](const Entry& entry) { return entry.method == Method::kExact ? head_start : 0; };
+    const auto lead = [&](const Entry& entry) {
+        return entry.method == Method::kExact ? head_start : 0;
+    };
     const bool alone = std::ranges::count_if(entries_, &Entry::entered) == 1;
     const Entry* favourite = nullptr;
     double least_total = INFINITY;
@@ -74,7 +80,8 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         const bool rounds = entry.contender->has_rounds();
         entry.forecast = entry.entered ? entry.contender->forecast(aim) : INFINITY;
         const double total = entry.spent + entry.forecast * (rounds ? kCaution : 1) - lead(entry);
-        if (total < least_total && (rounds || entry.forecast <= affordable)) least_total = total, favourite = &entry;
+        if (total < least_total && (rounds || entry.forecast <= affordable))
+            least_total = total, favourite = &entry;
     }
 
     Choice choice;
@@ -85,14 +92,19 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         double left = rounds || alone ? INFINITY : affordable;
         if (is_rival && favourite) {
             const bool is_known = rounds && std::isfinite(entry.forecast);
-            const double closeness = is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
-            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) + lead(entry) - entry.spent);
+            const double closeness =
+                is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
+            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) +
+                                      lead(entry) - entry.spent);
         }
-        const double best_other = is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
+        const double best_other =
+            is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
         double step = entry.contender->next_step(tolerance, best_other);
-        const double least_step = rounds && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
+        const double least_step =
+            rounds && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
         if (std::isinf(step) || least_step > left) continue;
-        if (is_rival && rounds && entry.spent > 0) left = std::min(left, kRivalGrowth * entry.spent);
+        if (is_rival && rounds && entry.spent > 0)
+            left = std::min(left, kRivalGrowth * entry.spent);
         step = std::min(step, left);
         const double end = entry.spent + step - lead(entry);
         if (end < soonest) soonest = end, choice = {&entry, step, left};
@@ -105,6 +117,7 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
     const bool timed = std::isfinite(goal.seconds);
     const Deadline began = Clock::now();
     double spent = 0, grace_ends = INFINITY, width = findings_.width();
+    const double head_start = findings_.roots.size() == 1 ? kLoneHeadStart : kHeadStart * leg.share;
     const auto finish = [&](Status status, double forecast) {
         if (std::isinf(width) || (width == 1 && !findings_.summed && !tree().started())) {
             spent += tree().start(leg.job);
@@ -136,33 +149,25 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
         const double aim = forecast > affordable && std::isfinite(width)
                                ? std::max(goal.tolerance, kNextWidth * width)
                                : goal.tolerance;
-        const auto [entry, step, left] = choose(
-            goal.tolerance, aim, std::min(affordable, grace_ends - spent), kHeadStart * leg.share);
+        const auto [entry, step, left] =
+            choose(goal.tolerance, aim, std::min(affordable, grace_ends - spent), head_start);
         if (!entry)
             return finish(std::isinf(grace_ends) ? Status::kTooCostly : Status::kExhausted,
                           forecast);
-        if (until_wide && entry->method != Method::kSaw && entry->spent + step > kHeadStart)
+        const double linear = entry->method == Method::kExact ? kLinearSweep * findings_.size() : 0;
+        if (until_wide && entry->method != Method::kSaw &&
+            entry->spent + step > head_start + linear)
             return std::nullopt;
 
-        const double most_work = std::min({left,
-                                           hopeless ? goal.patience
-                                           : timed  ? affordable
-                                                    : INFINITY,
-                                           grace_ends - spent});
+        const double last_effort = std::max(goal.patience - spent, goal.patience / 4);
+        const double budget = hopeless ? last_effort : timed ? affordable : INFINITY;
+        const double most_work = std::min({left, budget, grace_ends - spent});
         const double whole =
             spent + std::min(1.1 * std::max(forecast, step), timed ? affordable : INFINITY);
         const double per_work = spent + step < 1e7 ? 0 : leg.share / whole;
         const double work = entry->contender->advance(
             {leg.job, leg.deadline, goal.tolerance, most_work,
              leg.first_fraction + spent * per_work, per_work, address_of(leg, entry->method)});
-        if (getenv("TRACE")) {
-            fprintf(stderr, "m%d step %.4f left %.3f work %.4f cpu %.4f width %.3g | fc",
-                    int(entry->method), step / 4e8, left / 4e8, work / 4e8, clock() * 1e-6,
-                    findings_.width());
-            for (auto& e : entries_)
-                fprintf(stderr, " %.3g", e.contender->forecast(goal.tolerance) / 4e8);
-            fprintf(stderr, "\n");
-        }  // TRACE
         entry->spent += work;
         spent += work;
         const double before = std::exchange(width, findings_.width());

@@ -30,7 +30,7 @@ class Race {
     // Whether this is what last narrowed the findings.
     bool is_led_by(Method method);
 
-    // With `until_wide`, it returns nothing as soon as it would give more than its head start to a
+    // With `until_wide`, it returns nothing as soon as it would give more than linear work to a
     // method other than the tree: those do better on each component by itself.
     std::optional<Outcome> narrow(const Leg& leg, bool until_wide = false);
 

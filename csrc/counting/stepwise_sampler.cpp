@@ -282,6 +282,9 @@ void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first
     Control control = job.control();
     control.threads = static_cast<unsigned>(std::max<std::size_t>(threads / tasks, 1));
     control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
+    control.available_memory = [&] {
+        return job.control().available_memory() / std::min<std::size_t>(threads, tasks);
+    };
     control.delegate = nullptr;
     const double work = walker_work.value_or(work_of_starting_anew(graph));
     const Sampling sampling{model, seed, width, work, std::move(order), control};

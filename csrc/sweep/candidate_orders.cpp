@@ -1,7 +1,7 @@
 #include "sweep/candidate_orders.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -13,6 +13,12 @@ namespace {
 
 double work_of_search(const Graph& graph) {
     return 1.0 * (graph.vertices() + graph.slots());
+}
+
+// For each component, the vertex farthest from a random one.
+std::vector<Vertex> outlying(BreadthFirst& search, Vertex n, std::mt19937_64& random) {
+    const auto rotated = [n, first = random() % n](Vertex v) { return (v + first) % n; };
+    return search.farthest(std::views::iota(Vertex{0}, n) | std::views::transform(rotated));
 }
 
 // A set of pairs of vertices, by open addressing.
@@ -52,13 +58,16 @@ class PairSet {
 // Eliminating a vertex joins its neighbours in pairs. A vertex waits in the bucket of each degree
 // that it has had.
 std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph& graph,
- double& work, std::uint32_t largest_boundary) {
+                                                           double& work,
+                                                           std::uint32_t largest_boundary) {
     constexpr std::uint32_t kGone = ~0u;
     const std::size_t n = graph.vertices(), most_pairs = 2 * (n + graph.slots()) + 200'000;
     std::vector<std::uint32_t> degrees(n);
     std::vector<std::vector<Vertex>> buckets(std::min<std::size_t>(n, kMostVariables) + 1);
     std::size_t least = 0;
-    const auto bucket_of = [&](Vertex v) { return std::min<std::size_t>(degrees[v], buckets.size() - 1); };
+    const auto bucket_of = [&](Vertex v) {
+        return std::min<std::size_t>(degrees[v], buckets.size() - 1);
+    };
     const auto enqueue = [&](Vertex v) {
         buckets[bucket_of(v)].push_back(v);
         least = std::min(least, bucket_of(v));
@@ -78,7 +87,8 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
     order.reserve(n);
     const auto find_boundary = [&](Vertex v) {
         boundary.assign(graph.neighbours(v).begin(), graph.neighbours(v).end());
-        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next) boundary.push_back(links[at].to);
+        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next)
+            boundary.push_back(links[at].to);
         std::erase_if(boundary, [&](Vertex u) { return degrees[u] == kGone; });
     };
     double unchecked = 0;
@@ -149,15 +159,55 @@ std::vector<Vertex> breadth_first_order(Job& job, const Graph& graph, double& wo
     return order;
 }
 
+std::vector<Vertex> greedy_front_order(Job& job, const Graph& graph, std::mt19937_64& random,
+                                       double& work) {
+    enum Phase : std::uint8_t { kUnseen, kInBoundary, kEliminated };
+    const Vertex n = graph.vertices();
+    std::vector<Phase> phases(n, kUnseen);
+    std::vector<std::uint32_t> unseen(n);  // neighbours
+    for (Vertex v = 0; v < n; ++v) unseen[v] = graph.degree(v);
+
+    std::array<std::vector<Vertex>, 8> waiting;
+    const auto enqueue = [&](Vertex v) {
+        waiting[std::min<std::size_t>(unseen[v], waiting.size() - 1)].push_back(v);
+    };
+    const auto see = [&](Vertex v) {
+        phases[v] = kInBoundary;
+        enqueue(v);
+        for (const Vertex u : graph.neighbours(v)) {
+            --unseen[u];
+            if (phases[u] == kInBoundary) enqueue(u);
+        }
+    };
+    BreadthFirst search(job, graph);
+    std::vector<Vertex> order;
+    for (const Vertex start : outlying(search, n, random)) {
+        see(start);
+        for (auto bucket = waiting.begin(); bucket != waiting.end();) {
+            if (bucket->empty()) {
+                ++bucket;
+                continue;
+            }
+            const Vertex v = bucket->back();
+            bucket->pop_back();
+            if (std::exchange(phases[v], kEliminated) == kEliminated) continue;
+            order.push_back(v);
+            if (order.size() % 16384 == 0) job.checkpoint();
+            for (const Vertex u : graph.neighbours(v)) {
+                if (phases[u] == kUnseen) see(u);
+            }
+            bucket = waiting.begin();
+        }
+    }
+    work += 4 * work_of_search(graph);
+    return order;
+}
+
 std::vector<Vertex> landmark_order(Job& job, const Graph& graph, std::mt19937_64& random,
                                    double& work) {
     const Vertex n = graph.vertices();
     BreadthFirst from[] = {{job, graph}, {job, graph}};
-    for (BreadthFirst& search : from) {
-        const auto rotated = [n, first = random() % n](Vertex v) { return (v + first) % n; };
-        search.farthest(
-            search.farthest(std::views::iota(Vertex{0}, n) | std::views::transform(rotated)));
-    }
+    for (BreadthFirst& search : from) search.farthest(outlying(search, n, random));
     std::vector<Vertex> order = from[0].reached();
     std::ranges::stable_sort(order, {}, [&](Vertex v) {
         return std::int64_t{from[0].distance(v)} - from[1].distance(v);

@@ -16,11 +16,12 @@ constexpr double kMostProducts = 1e24;
 constexpr double kShareOfSweep = 0.6;
 
 // Annealing seldom gains more than this factor, and far less once it has stalled.
-constexpr double kLargestGain = 1e5;
+constexpr double kLargestGain = 1e8, kGainAfterStalling = 3e3;
 
-// The stages are: breadth first, smallest boundary, some pairs of landmarks, and then annealing.
-constexpr unsigned kFirstLandmarkStage = 2;
-constexpr unsigned kFirstAnnealingStage = 12;
+// The stages are: breadth first, smallest boundary, some fronts and pairs of landmarks,
+// and then annealing.
+constexpr unsigned kFirstRandomStage = 2;
+constexpr unsigned kFirstAnnealingStage = 14;
 
 // Each annealing stage has this many runs, whatever the number of threads.
 constexpr std::size_t kRuns = 2;
@@ -46,7 +47,8 @@ double OrderSearch::next_stage() const {
 
 bool OrderSearch::worth_going_on(double affordable) const {
     if (finished_) return false;
-    const double hope = share_ / kShareOfSweep, gain = kLargestGain * hope * hope * hope * hope;
+    const double gain =
+        share_ == kShareOfSweep ? kLargestGain : kGainAfterStalling * share_ * share_;
     if (stage_ >= kFirstAnnealingStage && forecast() > gain * affordable) return false;
     const double savings = forecast() - kWorkPerStep * graph_.vertices();
     return !best_ || spent_ + next_stage() < share_ * savings;
@@ -57,6 +59,8 @@ void OrderSearch::advance(Job& job) {
         consider(job, breadth_first_order(job, graph_, spent_));
     } else if (stage_ == 1) {
         consider(job, smallest_boundary_order(job, graph_, spent_));
+    } else if (stage_ < kFirstAnnealingStage && stage_ % 4 == kFirstRandomStage) {
+        consider(job, greedy_front_order(job, graph_, random_, spent_));
     } else if (stage_ < kFirstAnnealingStage) {
         consider(job, landmark_order(job, graph_, random_, spent_));
     } else {
@@ -68,14 +72,15 @@ void OrderSearch::advance(Job& job) {
         finished_ = !orders[0];
         if (!finished_) spent_ += work;
         for (auto& order : orders) consider(job, std::move(order));
-        share_ = forecast() < 0.9 * before ? kShareOfSweep : std::max(share_ / 3, kShareOfSweep / 10);
+        share_ =
+            forecast() < 0.9 * before ? kShareOfSweep : std::max(share_ / 3, kShareOfSweep / 10);
     }
     ++stage_;
 }
 
 void OrderSearch::settle(Job& job, double most_work, double affordable) {
     while (worth_going_on(affordable) &&
-           (stage_ < kFirstLandmarkStage || spent_ + next_stage() <= most_work)) {
+           (stage_ < kFirstRandomStage || spent_ + next_stage() <= most_work)) {
         advance(job);
     }
 }
