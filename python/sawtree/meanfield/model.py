@@ -15,6 +15,9 @@ from sawtree.meanfield.law import Floats, Integers
 
 Seed = int | np.random.Generator | None
 
+# The sampler's table stays within the cache.
+_MOST_CELLS = 2**17
+
 
 @dataclass(frozen=True)
 class MeanField:
@@ -77,9 +80,16 @@ class MeanField:
         k, probabilities, _ = self._law
         cumulative = np.cumsum(probabilities)
         cumulative /= cumulative[-1]
+        # Most of these equal cells of [0, 1) lie within one value's share, and need no search.
+        cells = min(2 ** (size // 4).bit_length(), _MOST_CELLS)
+        at_edges = k[cumulative[:-1].searchsorted(np.arange(cells + 1) / cells, "right")]
+        of_cell = np.where(at_edges[:-1] == at_edges[1:], at_edges[:-1], -1)
         dimers = np.empty(size, np.int64)
         for block in blocks(size):
-            dimers[block] = k[cumulative.searchsorted(rng.random(len(dimers[block])), "right")]
+            uniform = rng.random(block.stop - block.start)
+            drawn = of_cell.take((uniform * cells).astype(np.int64), out=dimers[block])
+            unsure = np.flatnonzero(drawn < 0)
+            drawn[unsure] = k[cumulative.searchsorted(uniform[unsure], "right")]
         return dimers
 
     def sample_matchings(self, size: int, seed: Seed = None) -> list[Integers]:
