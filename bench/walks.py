@@ -7,8 +7,8 @@ from graph_input import write_edges
 from harness import THREADS, command_line, compare, program, python
 
 # (lattice, length, walks): OEIS A001411 and A001412.
-LATTICES = [("square", 23, 17266613812), ("square", 26, 329712786220), ("cubic", 18, 2237723684094)]
-LONG_LATTICES = [("cubic", 20, 49917327838734)]
+LATTICES = [("square", 23, 17266613812), ("cubic", 18, 2237723684094)]
+LONG_LATTICES = [("square", 26, 329712786220), ("cubic", 20, 49917327838734)]
 
 # (vertices, edges, length)
 GRAPHS = [(1000, 1500, 11), (1000, 4000, 6), (10**6, 15 * 10**5, 4)]
