@@ -14,6 +14,11 @@ FEATURES = [
     "walks",
     "graph_input",
     "counting",
+    "exact",
+    "methods",
+    "sampling",
+    "cluster",
+    "free_energy",
     "simulators",
     "meanfield",
 ]
