@@ -71,7 +71,7 @@ def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, show
         "sawtree.count_walks(1 - numpy.eye(60), 7, start=0)",
         "sawtree.connective_bound('cubic', time_limit=1000)",
         "sawtree.mixing_bound('cubic', time_limit=1000)",
-        "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000)",
+        "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000, method='saw')",
         "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
     ],
 )

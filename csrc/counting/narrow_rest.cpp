@@ -11,7 +11,8 @@ namespace sawtree {
 
 NarrowRest::NarrowRest(Job& job, const Model& model, std::uint32_t boundary)
     : model_(model),
-      order_(smallest_boundary_order(job, model.graph(), spent_, boundary).value_or(std::vector<Vertex>{})) {}
+      order_(smallest_boundary_order(job, model.graph(), spent_, boundary)
+                 .value_or(std::vector<Vertex>{})) {}
 
 std::vector<Vertex> NarrowRest::deleted(Job& job) const {
     std::vector<bool> in_rest(model_.graph().vertices());
@@ -27,7 +28,8 @@ std::optional<Interval> NarrowRest::log_partition(Meter& meter, double most_work
     const Graph graph(order_.size(), edges);
     std::vector<Vertex> in_turn(order_.size());
     std::iota(in_turn.begin(), in_turn.end(), 0);
-    const auto tree = eliminate(job, graph, model_.on_edges(), std::move(in_turn), INFINITY, spent_);
+    const auto tree =
+        eliminate(job, graph, model_.on_edges(), std::move(in_turn), INFINITY, spent_);
     const Plan plan = make_plan(job, *tree, model_.on_edges());
     const SweepCost cost = real_cost(graph, plan, activities, false);
     if (cost.work > most_work || !has_room(job, cost.bytes)) return std::nullopt;

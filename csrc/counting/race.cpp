@@ -66,7 +66,9 @@ double Race::least_forecast(double tolerance) const {
 // Of the steps that are within their methods' shares, takes the one that would end soonest if each
 // method ran by itself. So no method spends much before the others have had a look.
 Race::Choice Race::choose(double tolerance, double aim, double affordable, double head_start) {
-    const auto lead = [&](const Entry& entry) { return entry.method == Method::kExact ? head_start : 0; };
+    const auto lead = [&](const Entry& entry) {
+        return entry.method == Method::kExact ? head_start : 0;
+    };
     const bool alone = std::ranges::count_if(entries_, &Entry::entered) == 1;
     const Entry* favourite = nullptr;
     double least_total = INFINITY;
@@ -74,7 +76,8 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         const bool rounds = entry.contender->has_rounds();
         entry.forecast = entry.entered ? entry.contender->forecast(aim) : INFINITY;
         const double total = entry.spent + entry.forecast * (rounds ? kCaution : 1) - lead(entry);
-        if (total < least_total && (rounds || entry.forecast <= affordable)) least_total = total, favourite = &entry;
+        if (total < least_total && (rounds || entry.forecast <= affordable))
+            least_total = total, favourite = &entry;
     }
 
     Choice choice;
@@ -85,14 +88,19 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         double left = rounds || alone ? INFINITY : affordable;
         if (is_rival && favourite) {
             const bool is_known = rounds && std::isfinite(entry.forecast);
-            const double closeness = is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
-            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) + lead(entry) - entry.spent);
+            const double closeness =
+                is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
+            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) +
+                                      lead(entry) - entry.spent);
         }
-        const double best_other = is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
+        const double best_other =
+            is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;
         double step = entry.contender->next_step(tolerance, best_other);
-        const double least_step = rounds && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
+        const double least_step =
+            rounds && entry.spent > 0 ? std::min(step, 2 * entry.spent) : step;
         if (std::isinf(step) || least_step > left) continue;
-        if (is_rival && rounds && entry.spent > 0) left = std::min(left, kRivalGrowth * entry.spent);
+        if (is_rival && rounds && entry.spent > 0)
+            left = std::min(left, kRivalGrowth * entry.spent);
         step = std::min(step, left);
         const double end = entry.spent + step - lead(entry);
         if (end < soonest) soonest = end, choice = {&entry, step, left};

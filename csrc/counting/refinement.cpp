@@ -221,7 +221,9 @@ std::vector<Method> Refinement::methods() const {
     std::vector<Method> methods;
     for (const Method method : {Method::kExact, Method::kWindow, Method::kSaw}) {
         const auto led = [&](const State::Part& part) { return part.race->is_led_by(method); };
-        if (state_->parts.empty() ? state_->whole.is_led_by(method) : std::ranges::any_of(state_->parts, led)) methods.push_back(method);
+        if (state_->parts.empty() ? state_->whole.is_led_by(method)
+                                  : std::ranges::any_of(state_->parts, led))
+            methods.push_back(method);
     }
     return methods;
 }

@@ -20,9 +20,9 @@ constexpr double kLookaheadGain = 2;
 // At a fixed depth, a subtree is still cut if its influence is this far below rounding.
 constexpr double kNegligible = 1e-100;
 
-// The sweep that finishes the telescoping has ever larger boundaries. The first takes about this much
-// work for each vertex and slot, each other this many times the one before, and any at most this
-// share of what the trees would.
+// The sweep that finishes the telescoping has ever larger boundaries. The first takes about this
+// much work for each vertex and slot, each other this many times the one before, and any at most
+// this share of what the trees would.
 constexpr std::uint32_t kFirstBoundary = 10, kBoundaryStep = 4, kLastBoundary = 22;
 constexpr double kFirstSweepWork = 100, kSweepGrowth = 6, kShareForSweep = 0.2;
 
@@ -64,7 +64,8 @@ double TreeContender::next_step(double tolerance, double) const {
 
 Query TreeContender::query_for(Job& job, std::uint32_t boundary) const {
     if (!findings_.summed) return {kind_of(findings_), findings_.roots};
-    if (boundary > 0) return {kind_of(findings_), NarrowRest(job, findings_.model, boundary).deleted(job)};
+    if (boundary > 0)
+        return {kind_of(findings_), NarrowRest(job, findings_.model, boundary).deleted(job)};
     Query query{kind_of(findings_), elimination_order(job, engine_.graph())};
     std::erase_if(query.roots, [&](Vertex v) { return engine_.absent[v]; });
     return query;
@@ -155,7 +156,8 @@ double TreeContender::sweep_more(const Turn& turn) {
     const auto found = rest.log_partition(meter, 3 * most_work);
     if (!found || (turn.tolerance > 0 && 4 * found->width() > turn.tolerance)) return rest.spent();
 
-    if (boundary < kLastBoundary && rest.deleted_count() > 0) next_sweep_ = kSweepGrowth * rest.spent();
+    if (boundary < kLastBoundary && rest.deleted_count() > 0)
+        next_sweep_ = kSweepGrowth * rest.spent();
     boundary_ = boundary, rest_ = *found, lookahead_ = false;
     overruns_ = 0, overrun_work_ = 0;
     query_.roots = rest.deleted(turn.job);
@@ -223,7 +225,8 @@ std::string TreeContender::serve(MessageReader& task, Job& job, Deadline deadlin
 
 double TreeContender::advance(const Turn& turn) {
     if (!started_) return start(turn.job);
-    const double sweep_may_take = std::min({kShareForSweep * forecast(turn.tolerance), next_step(turn.tolerance, 0), turn.most_work});
+    const double sweep_may_take = std::min(
+        {kShareForSweep * forecast(turn.tolerance), next_step(turn.tolerance, 0), turn.most_work});
     if (next_sweep_ < sweep_may_take) return sweep_more(turn);
 
     const double tolerance = std::max(turn.tolerance - rest_.width(), 0.0);

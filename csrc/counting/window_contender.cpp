@@ -31,7 +31,9 @@ class WindowContender final : public Contender {
     WindowContender(Findings& findings, bool alone)
         : findings_(findings),
           alone_(alone),
-          planner_(findings.summed, findings.model.on_edges() ? kMatchingNarrowing : kHardCoreNarrowing, kGrowthPerLayer) {}
+          planner_(findings.summed,
+                   findings.model.on_edges() ? kMatchingNarrowing : kHardCoreNarrowing,
+                   kGrowthPerLayer) {}
 
     double forecast(double tolerance) const override {
         if (summaries_.empty() || over_ || (too_wide_ && !findings_.summed)) return INFINITY;
@@ -41,7 +43,8 @@ class WindowContender final : public Contender {
     double next_step(double tolerance, double) const override {
         if (over_) return INFINITY;
         if (!terms_) return 4 * findings_.size();
-        if (!summaries_.empty()) return std::min(planner_.next_round(summaries_, tolerance), kRoundGrowth * spent_);
+        if (!summaries_.empty())
+            return std::min(planner_.next_round(summaries_, tolerance), kRoundGrowth * spent_);
         double work = 0;
         for (std::size_t term = 0; term < terms_->size(); ++term) work += first_work(term);
         return work;

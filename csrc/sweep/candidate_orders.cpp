@@ -52,13 +52,16 @@ class PairSet {
 // Eliminating a vertex joins its neighbours in pairs. A vertex waits in the bucket of each degree
 // that it has had.
 std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph& graph,
- double& work, std::uint32_t largest_boundary) {
+                                                           double& work,
+                                                           std::uint32_t largest_boundary) {
     constexpr std::uint32_t kGone = ~0u;
     const std::size_t n = graph.vertices(), most_pairs = 2 * (n + graph.slots()) + 200'000;
     std::vector<std::uint32_t> degrees(n);
     std::vector<std::vector<Vertex>> buckets(std::min<std::size_t>(n, kMostVariables) + 1);
     std::size_t least = 0;
-    const auto bucket_of = [&](Vertex v) { return std::min<std::size_t>(degrees[v], buckets.size() - 1); };
+    const auto bucket_of = [&](Vertex v) {
+        return std::min<std::size_t>(degrees[v], buckets.size() - 1);
+    };
     const auto enqueue = [&](Vertex v) {
         buckets[bucket_of(v)].push_back(v);
         least = std::min(least, bucket_of(v));
@@ -78,7 +81,8 @@ std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph
     order.reserve(n);
     const auto find_boundary = [&](Vertex v) {
         boundary.assign(graph.neighbours(v).begin(), graph.neighbours(v).end());
-        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next) boundary.push_back(links[at].to);
+        for (std::uint32_t at = heads[v]; at != 0; at = links[at].next)
+            boundary.push_back(links[at].to);
         std::erase_if(boundary, [&](Vertex u) { return degrees[u] == kGone; });
     };
     double unchecked = 0;

@@ -11,10 +11,11 @@
 namespace sawtree {
 
 // Always the vertex with the smallest boundary: good where small sets separate the graph. Nothing
-// if the boundaries soon grow large. With `largest_boundary`, it leaves out whatever vertices it must
-// to keep to that.
+// if the boundaries soon grow large. With `largest_boundary`, it leaves out whatever vertices it
+// must to keep to that.
 std::optional<std::vector<Vertex>> smallest_boundary_order(Job& job, const Graph& graph,
- double& work, std::uint32_t largest_boundary = ~0u);
+                                                           double& work,
+                                                           std::uint32_t largest_boundary = ~0u);
 
 // Layer by layer from one end: good for strips. It crosses a grid diagonally.
 std::vector<Vertex> breadth_first_order(Job& job, const Graph& graph, double& work);

@@ -68,7 +68,8 @@ void OrderSearch::advance(Job& job) {
         finished_ = !orders[0];
         if (!finished_) spent_ += work;
         for (auto& order : orders) consider(job, std::move(order));
-        share_ = forecast() < 0.9 * before ? kShareOfSweep : std::max(share_ / 3, kShareOfSweep / 10);
+        share_ =
+            forecast() < 0.9 * before ? kShareOfSweep : std::max(share_ / 3, kShareOfSweep / 10);
     }
     ++stage_;
 }

@@ -40,7 +40,7 @@ struct Plan {
     std::uint32_t widest = 0;  // the most variables of a step
     double work = 0;           // of one sweep in doubles
     double products = 0;
-    double peak_states = 0;    // in all tables that exist at once
+    double peak_states = 0;  // in all tables that exist at once
     double all_states = 0;
 
     const SizedShape& shape_of(std::size_t step) const { return shapes[steps[step].shape]; }
