@@ -119,7 +119,8 @@ std::optional<Outcome> Race::narrow(const Leg& leg, bool until_wide) {
     double spent = 0, grace_ends = INFINITY, width = findings_.width();
     const double head_start = findings_.roots.size() == 1 ? kLoneHeadStart : kHeadStart * leg.share;
     const auto finish = [&](Status status, double forecast) {
-        if (std::isinf(width) || (width == 1 && !findings_.summed && !tree().started())) {
+        const bool is_blank = findings_.summed ? std::isinf(width) : width == 1;
+        if (is_blank && status != Status::kReached && !tree().started()) {
             spent += tree().start(leg.job);
             leader_ = Method::kSaw;
         }

@@ -137,8 +137,8 @@ class WindowContender final : public Contender {
             const auto layers = static_cast<std::uint32_t>(std::max(size + owed, 1.0));
             owed = findings_.summed ? std::max(size + 0.15 + owed - layers, 0.0) : 0.8;
             const double work = planner_.expected_work(summaries_[term], layers);
-            requests.push_back(
-                {term, radii_[term] + 1, radii_[term] + layers, work, kOverrun * work});
+            requests.push_back({term, radii_[term] + 1, radii_[term] + layers, work,
+                                kOverrun * std::min(work, turn.most_work)});
         }
         return requests;
     }

@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -137,6 +138,19 @@ def test_auto_chooses_for_each_component(name):
     assert (together.lower <= np.concatenate([part.upper for part in apart])).all()
     assert (together.upper >= np.concatenate([part.lower for part in apart])).all()
     assert overlap(whole.marginal(5000, 1e-12), together[5000])
+
+
+@both_models
+@pytest.mark.parametrize("seed", range(3))
+def test_trees_until_a_narrow_graph_is_left(name, seed):
+    rng = random.Random(seed)
+    graph = nx.random_geometric_graph(900, 0.042, seed=seed)
+    graph.remove_edges_from([edge for edge in graph.edges if rng.random() < 0.35])
+    graph = nx.disjoint_union(graph, nx.random_regular_graph(3, 160, seed=seed))
+    model = MODELS[name](graph, activities_for(name, graph, lambda: rng.uniform(0, 1)))
+    found = list(islice(model.refine(), 14))
+    assert "exact+saw" in {z.method for z in found}
+    assert overlap(model.log_partition(1e-9, method="exact"), *found)
 
 
 def test_a_hard_component_gets_what_the_easy_ones_leave():
