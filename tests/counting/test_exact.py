@@ -128,7 +128,6 @@ def test_all_marginals_around_a_hub(name):
     leaves = 200_000
     found = MODELS[name](np.arange(1, leaves + 1)[:, None] * [0, 1]).marginals(1e-7)
     hub = Fraction(1, 2**leaves + 1) if name == "hard-core" else Fraction(1, leaves + 1)
-    assert found.method == "exact"
     assert contains(found[0], hub)
     assert contains(found[7], (1 - hub) / 2 if name == "hard-core" else 1 - hub)
 

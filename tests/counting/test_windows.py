@@ -2,7 +2,6 @@
 
 import random
 from fractions import Fraction
-from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -144,11 +143,10 @@ def test_auto_chooses_for_each_component(name):
 @pytest.mark.parametrize("seed", range(3))
 def test_trees_until_a_narrow_graph_is_left(name, seed):
     rng = random.Random(seed)
-    graph = nx.random_geometric_graph(900, 0.042, seed=seed)
-    graph.remove_edges_from([edge for edge in graph.edges if rng.random() < 0.35])
-    graph = nx.disjoint_union(graph, nx.random_regular_graph(3, 160, seed=seed))
-    model = MODELS[name](graph, activities_for(name, graph, lambda: rng.uniform(0, 1)))
-    found = list(islice(model.refine(), 14))
+    graph = nx.triangular_lattice_graph(34, 70)  # thinned, as roads are
+    graph.remove_edges_from([edge for edge in graph.edges if rng.random() < 0.48])
+    model = MODELS[name](graph, activities_for(name, graph, lambda: rng.uniform(0.5, 1.5)))
+    found = [model.log_partition(10.0**-digits) for digits in range(7)]
     assert "exact+saw" in {z.method for z in found}
     assert overlap(model.log_partition(1e-9, method="exact"), *found)
 
