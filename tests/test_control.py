@@ -17,6 +17,8 @@ CALLS = {
     "graph walks": lambda **options: sawtree.count_walks(RING, 5, **options),
     "count": lambda **options: sawtree.HardCore(RING).log_partition(**options),
     "marginals": lambda **options: sawtree.MonomerDimer(RING).marginals(depth=3, **options),
+    "exact": lambda **options: sawtree.HardCore(RING).polynomial(**options),
+    "sample": lambda **options: sawtree.MonomerDimer(RING).sample(3, **options),
     "growth": lambda **options: sawtree.growth_bound(np.arange(9).reshape(3, 3), **options),
 }
 
@@ -72,12 +74,17 @@ def test_when_the_bar_shows(capsys, monkeypatch, progress, terminal, delay, show
         "sawtree.connective_bound('cubic', time_limit=1000)",
         "sawtree.mixing_bound('cubic', time_limit=1000)",
         "sawtree.HardCore(1 - numpy.eye(99)).marginal(0, time_limit=1000, method='saw')",
+        "sawtree.HardCore(numpy.arange(30_000)[:, None] + [0, 1]).polynomial()",
+        "sawtree.HardCore(grid(200)).log_partition(1e-3, method='window')",
+        "sawtree.HardCore(grid(200)).sample(1000)",
+        "sawtree.free_energy('cubic', 'monomer-dimer', time_limit=1000)",
         "sawtree.connective_bound('square', memory=26, threads=1, scratch=sys.argv[1])",
     ],
 )
 def test_ctrl_c_leaves_the_interpreter_usable(run_python, tmp_path, call):
     code = f"""
         import os, signal, sys, threading, numpy, sawtree
+        grid = lambda n: [(v, v + d) for v in range(n * n - n) for d in (1, n) if (v + 1) % n]
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if "scratch" in {call!r}:
             sawtree._machine.available_memory = lambda: 1_000_000
@@ -90,6 +97,22 @@ def test_ctrl_c_leaves_the_interpreter_usable(run_python, tmp_path, call):
     """
     assert run_python(code, tmp_path) == "[1, 4, 12]"
     assert not any(tmp_path.iterdir())
+
+
+def test_eight_threads_on_one_model():
+    model = sawtree.MonomerDimer([(v, (v + step) % 200) for v in range(200) for step in (1, 7)])
+
+    def everything(v):
+        return (
+            [model.marginal(u, 1e-3) for u in range(v, 200, 8)],
+            model.marginal(v, 1e-9),
+            [model.log_partition(0.05, method=method) for method in ("saw", "exact", "window")],
+            model.count(),
+            model.sample(2, seed=v, method="saw").tobytes(),
+        )
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(everything, range(8))) == list(map(everything, range(8)))
 
 
 def test_calls_from_several_threads_at_once():
@@ -109,6 +132,7 @@ def test_calls_from_several_threads_at_once():
         "sawtree.growth_bound(sawtree.branching_matrix('square', memory=16), threads=2)",
         "sawtree.meanfield.fit(sawtree.meanfield.MeanField(99, 1, 0).sample(99, seed=1), 99)",
         "sawtree.HardCore([(v, (v + 1) % 999) for v in range(999)]).log_partition(threads=2)",
+        "sawtree.MonomerDimer(1 - numpy.eye(19)).count(threads=2)",
     ],
 )
 def test_calls_work_after_fork(run_python, call):
@@ -128,6 +152,8 @@ def test_calls_work_after_fork(run_python, call):
     ("call", "repeats", "flat"),
     [
         ("sawtree.count_walks(graph, 2, threads=1, progress=id)", 100_000, True),
+        ("model.marginal(0, 1e-2)", 1_000_000, True),
+        ("model.marginals(method='exact'), model.count(), model.sample(1)", 10_000, True),
         ("sawtree.as_graph([('a', 'b'), ('b', 'c')])", 50_000, True),
         ("sawtree.count_walks('square', 4, threads=1)", 20_000, True),
         ("sawtree.growth_bound([[1, 1], [1, 0]], threads=1)", 5000, True),
@@ -139,6 +165,7 @@ def test_memory_stays_flat_over_many_small_calls(run_python, call, repeats, flat
     code = f"""
         import gc, mmap, pathlib, sawtree
         graph, kept = sawtree.as_graph([(0, 1), (1, 2), (2, 0)]), []
+        model = sawtree.HardCore(graph)
         def resident_after(repeats):
             for _ in range(repeats):
                 {call}

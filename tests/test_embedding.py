@@ -27,7 +27,7 @@ def other_declarations():
     cdef unique_ptr[Model] model
     model.reset(new Model(Model.monomer_dimer(3, as_edges(edges), as_doubles(activities))))
     cdef unique_ptr[Refinement] ends
-    ends.reset(new Refinement(Refinement.marginals(model.get()[0], [0], True)))
+    ends.reset(new Refinement(Refinement.marginals(model.get()[0], [0], True, Method.kExact)))
     cdef Outcome outcome = ends.get().narrow(goal, control)
     assert outcome.status == Status.kReached and ends.get().probabilities(0).size() == 2
     cdef unique_ptr[LiveModel] live

@@ -43,10 +43,10 @@ std::shared_ptr<Engine> make_engine(Graph graph, std::span<const double> activit
 }  // namespace
 
 Model Model::hard_core(std::span<const Edge> edges, std::span<const double> activities,
-                       std::span<const double> pinned) {
+                       std::span<const double> pinned, const Control& control) {
     std::vector<bool> absent(activities.size());
     for (std::size_t v = 0; v < absent.size(); ++v) absent[v] = activities[v] == 0;
-    Graph graph(activities.size(), edges,
+    Graph graph(activities.size(), edges, control,
                 [&](std::size_t e) { return !absent[edges[e].first] && !absent[edges[e].second]; });
     const auto engine = make_engine<HardCoreRecurrence>(std::move(graph), activities, pinned);
     engine->absent = std::move(absent);
@@ -54,9 +54,10 @@ Model Model::hard_core(std::span<const Edge> edges, std::span<const double> acti
 }
 
 Model Model::monomer_dimer(std::size_t vertices, std::span<const Edge> edges,
-                           std::span<const double> activities, std::span<const double> pinned) {
+                           std::span<const double> activities, std::span<const double> pinned,
+                           const Control& control) {
     check_one_for_each_edge(activities, edges);
-    Graph graph(vertices, edges, [&](std::size_t e) { return activities[e] != 0; });
+    Graph graph(vertices, edges, control, [&](std::size_t e) { return activities[e] != 0; });
     const auto engine = make_engine<MonomerDimerRecurrence>(std::move(graph), activities, pinned);
     engine->absent.resize(vertices);
     return Model(engine);

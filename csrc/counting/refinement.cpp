@@ -75,15 +75,18 @@ struct Refinement::State {
             for (std::uint32_t i = 0; i < all.roots.size(); ++i)
                 roots[part_of[all.roots[i]]].push_back(i);
         }
+        Control listening;
+        listening.monitor = [&](const Progress&) { return job.checkpoint(), true; };
         std::vector<Part> made;
         SubmodelMaker submodel(all.model);
         for (std::size_t part = 0; part < vertices.size(); ++part) {
             if (!all.summed && roots[part].empty()) continue;
             job.checkpoint();
             const auto [edges, activities] = submodel(vertices[part]);
-            const Model model = all.model.on_edges()
-                                    ? Model::monomer_dimer(vertices[part].size(), edges, activities)
-                                    : Model::hard_core(edges, activities);
+            const Model model =
+                all.model.on_edges()
+                    ? Model::monomer_dimer(vertices[part].size(), edges, activities, {}, listening)
+                    : Model::hard_core(edges, activities, {}, listening);
             std::vector<Vertex> numbers;
             for (const std::uint32_t i : roots[part])
                 numbers.push_back(submodel.number(all.roots[i]));

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t
 from libcpp.memory cimport unique_ptr
 
 from sawtree.cpp cimport (
-    Control, Doubles, Edge, Edges, Goal, Interval, LiveModel, Model, Refinement, kWorkPerSecond,
+    Control, Doubles, Edge, Edges, Goal, Interval, LiveModel, Method, Model, Refinement, kWorkPerSecond,
     make_control,
 )
 
@@ -45,7 +45,7 @@ def log_partition_without(edges, activities, vertices, double tolerance):
         live.get().pin_vertex(v, False)
 
     cdef unique_ptr[Refinement] refinement
-    refinement.reset(new Refinement(Refinement.log_partition(live.get().snapshot())))
+    refinement.reset(new Refinement(Refinement.log_partition(live.get().snapshot(), Method.kAuto)))
     cdef Control control = make_control(2, None)
     cdef Goal goal
     goal.tolerance = tolerance

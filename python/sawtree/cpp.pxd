@@ -6,7 +6,8 @@
 # The models and `Refinement` have no default constructor. Make one with
 # `new Model(Model.hard_core(...))`, in one expression: it is `new` that catches the exception.
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int8_t, uint32_t
+from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 
@@ -43,13 +44,26 @@ cdef extern from "<span>" nogil:
     cdef cppclass Doubles "std::span<const double>":
         Doubles()
         Doubles(const double*, size_t)
+        const double& operator[](size_t)
+        size_t size()
 
     cdef cppclass IntervalSpan "std::span<const sawtree::Interval>":
         const Interval& operator[](size_t)
         size_t size()
 
 
+cdef extern from "sawtree/graph/graph.hpp" namespace "sawtree" nogil:
+    cdef cppclass Graph:
+        Graph(size_t vertices, Edges edges) except +raise_exception
+        Graph(size_t vertices, Edges edges, const Control&) except +raise_exception
+        uint32_t begin(uint32_t vertex)
+        uint32_t degree(uint32_t vertex)
+        uint32_t edge(uint32_t slot)
+
+
 cdef extern from "sawtree/counting/model.hpp" namespace "sawtree" nogil:
+    const double kLargestActivity
+
     cdef cppclass Model:
         Model(const Model&) except +raise_exception
 
@@ -57,14 +71,29 @@ cdef extern from "sawtree/counting/model.hpp" namespace "sawtree" nogil:
         Model hard_core(Edges edges, Doubles activities)
 
         @staticmethod
+        Model conditioned_hard_core "hard_core"(Edges, Doubles, Doubles pinned, const Control&)
+
+        @staticmethod
         Model monomer_dimer(size_t vertices, Edges edges, Doubles activities)
 
+        @staticmethod
+        Model conditioned_monomer_dimer "monomer_dimer"(
+            size_t vertices, Edges, Doubles, Doubles pinned, const Control&
+        )
+
+        Graph& graph()
         Interval marginal(uint32_t v, double tolerance, double most_work) except +raise_exception
         Interval edge_marginal(Edge edge, double tolerance, double most_work) except +raise_exception
 
 
 cdef extern from "sawtree/counting/refinement.hpp" namespace "sawtree" nogil:
     const double kWorkPerSecond
+
+    cdef enum class Method:
+        kAuto
+        kSaw
+        kExact
+        kWindow
 
     cdef cppclass Goal:
         double tolerance
@@ -87,35 +116,79 @@ cdef extern from "sawtree/counting/refinement.hpp" namespace "sawtree" nogil:
         Refinement(Refinement) except +raise_exception
 
         @staticmethod
-        Refinement log_partition(const Model&)
+        Refinement log_partition(const Model&, Method)
 
         @staticmethod
-        Refinement marginals(const Model&, vector[uint32_t] vertices, bint edges)
+        Refinement marginals(const Model&, vector[uint32_t] vertices, bint edges, Method)
 
         Outcome narrow(const Goal&, const Control&) except +raise_exception
+        Outcome cut_at_depth(uint32_t depth, const Goal&, const Control&) except +raise_exception
+        string serve(const string& task, double seconds, const Control&) except +raise_exception
+        vector[Method] methods() except +raise_exception
         Interval total() except +raise_exception
         IntervalSpan probabilities(size_t i) except +raise_exception
 
 
 cdef extern from "sawtree/counting/live_model.hpp" namespace "sawtree" nogil:
+    cdef enum class Pin(int8_t):
+        kFree
+        kFalse
+        kTrue
+
+    cdef enum class ConflictKind "sawtree::Conflict::Kind":
+        kNone
+        kPinnedOtherwise
+        kNoActivity
+        kOccupiedNeighbour
+        kTwoEdges
+        kMonomerInEdge
+        kNotMonomer
+
+    cdef cppclass Conflict:
+        ConflictKind kind
+        uint32_t place
+
     cdef struct Answer:
         Interval interval
         Status status
 
-    cdef cppclass LiveModel:
-        LiveModel(LiveModel) except +raise_exception
+    cdef cppclass Pins "std::span<const sawtree::Pin>":
+        const Pin& operator[](size_t)
+        size_t size()
 
+    cdef cppclass LiveModel:
         @staticmethod
         LiveModel hard_core(Edges edges, Doubles activities)
 
         @staticmethod
         LiveModel monomer_dimer(size_t vertices, Edges edges, Doubles activities)
 
-        void set_activity(uint32_t place, double activity) except +raise_exception
-        void pin_vertex(uint32_t v, bint value) except +raise_exception
-        void pin_edge(uint32_t edge, bint value) except +raise_exception
-        void unpin_vertex(uint32_t v) except +raise_exception
-        void unpin_edge(uint32_t edge) except +raise_exception
-        Answer marginal(uint32_t v, double tolerance, const Control&) except +raise_exception
-        Answer edge_marginal(uint32_t edge, double tolerance, const Control&) except +raise_exception
+        LiveModel(const LiveModel&) except +raise_exception
         Model snapshot()
+
+        const Graph& graph()
+        bint on_edges()
+        Doubles activities()
+        Pins vertex_pins()
+        Pins edge_pins()
+
+        void set_activity(uint32_t place, double activity) except +raise_exception
+        void pin_vertex(uint32_t vertex, bint value) except +raise_exception
+        void pin_edge(uint32_t edge, bint value) except +raise_exception
+        void unpin_vertex(uint32_t vertex) except +raise_exception
+        void unpin_edge(uint32_t edge) except +raise_exception
+        Conflict vertex_conflict(uint32_t vertex, bint value) except +raise_exception
+        Conflict edge_conflict(uint32_t edge, bint value) except +raise_exception
+
+        Answer marginal(uint32_t vertex, double tolerance) except +raise_exception
+        Answer marginal(uint32_t vertex, double tolerance, const Control&) except +raise_exception
+        Answer edge_marginal(uint32_t edge, double tolerance) except +raise_exception
+        Answer edge_marginal(
+            uint32_t edge, double tolerance, const Control&
+        ) except +raise_exception
+        Interval quick_marginal(
+            uint32_t vertex, double tolerance, const Control&
+        ) except +raise_exception
+        Interval quick_edge_marginal(
+            uint32_t edge, double tolerance, const Control&
+        ) except +raise_exception

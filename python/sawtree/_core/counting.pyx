@@ -2,8 +2,6 @@
 from cython.operator cimport dereference
 from libcpp.memory cimport unique_ptr
 
-from sawtree._core.support cimport make_control
-
 import numpy as np
 
 from sawtree._machine import available_memory
@@ -42,8 +40,9 @@ cdef class Walks:
     cdef unique_ptr[Graph] graph
 
     def __cinit__(self, size_t vertices, const uint32_t[:, ::1] edges):
+        cdef Control control = make_control(1, None)
         with nogil:
-            self.graph.reset(new Graph(vertices, edge_span(edges)))
+            self.graph.reset(new Graph(vertices, edge_span(edges), control))
 
     def count(self, const uint32_t[::1] starts, uint32_t length, unsigned threads, report):
         cdef Control control = make_control(threads, report)
@@ -70,14 +69,16 @@ cdef class Engine:
         const double[::1] activities,
         const double[::1] pinned,
     ):
+        cdef Control control = make_control(1, None)
         with nogil:
             if on_edges:
-                self.model.reset(new Model(Model.monomer_dimer(
-                    vertices, edge_span(edges), double_span(activities), double_span(pinned)
+                self.model.reset(new Model(Model.conditioned_monomer_dimer(
+                    vertices, edge_span(edges), double_span(activities), double_span(pinned),
+                    control,
                 )))
             else:
-                self.model.reset(new Model(Model.hard_core(
-                    edge_span(edges), double_span(activities), double_span(pinned)
+                self.model.reset(new Model(Model.conditioned_hard_core(
+                    edge_span(edges), double_span(activities), double_span(pinned), control
                 )))
 
     def marginal(self, uint32_t v, double tolerance, double most_work):
@@ -164,7 +165,7 @@ cdef class Intervals:
             goal.patience = trial_work
         with nogil:
             if depth == 0:
-                outcome = self.refinement.get().narrow(goal, control)
+                outcome = narrow(dereference(self.refinement), goal, control)
             else:
                 outcome = self.refinement.get().cut_at_depth(depth, goal, control)
         return STATUSES[<int> outcome.status], outcome.forecast

@@ -60,6 +60,11 @@ inline Control counting_control(unsigned threads, PyObject* report, PyObject* me
     return control;
 }
 
+// For Cython, which ties the handling of exceptions to a declaration.
+inline Outcome narrow(Refinement& refinement, const Goal& goal, const Control& control) {
+    return refinement.narrow(goal, control);
+}
+
 // The refusals have their messages made in `sawtree.counting.refusals`.
 inline void raise_counting_exception() {
     const auto raise = [](const char* name, const char* format, auto... arguments) {

@@ -1,8 +1,7 @@
 from libcpp.string_view cimport string_view
 
-from sawtree._core.counting cimport Goal, Interval, Outcome
 from sawtree._core.lattice cimport Lattice
-from sawtree._core.support cimport Control, raise_exception
+from sawtree.cpp cimport Control, Goal, Interval, Outcome, raise_exception
 
 
 cdef extern from "sawtree/lattice/free_energy.hpp" namespace "sawtree" nogil:

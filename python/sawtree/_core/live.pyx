@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False
 from cython.operator cimport dereference
+from libc.stdint cimport int8_t, uint32_t
 
-from sawtree._core.counting cimport Edge
-from sawtree._core.support cimport make_control
+from sawtree.cpp cimport *
 
 import numpy as np
 
@@ -55,7 +55,7 @@ cdef class Live:
         return self.shared.get()
 
     def activity(self, uint32_t place):
-        cdef Activities activities = self.shared.get().activities()
+        cdef Doubles activities = self.shared.get().activities()
         if place >= activities.size():
             raise IndexError(place)
         return activities[place]
@@ -103,7 +103,7 @@ cdef class Live:
 
     def state(self):
         cdef shared_ptr[LiveModel] share = self.shared
-        cdef Activities activities = share.get().activities()
+        cdef Doubles activities = share.get().activities()
         result = np.empty(activities.size())
         cdef double[::1] view = result
         cdef size_t i

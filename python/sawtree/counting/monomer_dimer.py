@@ -40,9 +40,8 @@ class MonomerDimer(Model):
     def _locate(self, where: Hashable) -> tuple[Places, int]:
         if not isinstance(where, tuple | frozenset) or len(where) != 2:
             return self._vertices, self._vertices.find(where)
-        try:
-            vertex = self._vertices.find(where)
-        except ValueError:
+        vertex = self._graph.find(where)
+        if vertex < 0:
             return self._edges, self._edges.find(where)
         edge = None
         with suppress(ValueError):

@@ -75,13 +75,15 @@ class Graph:
     def n_edges(self) -> int:
         return len(self.edges)
 
+    def find(self, label: Hashable) -> int:
+        """As `index`, but -1 for a label that the graph does not have."""
+        if isinstance(self.labels, range | IntegerLabels):
+            return place_among_integers(self.labels, label)
+        return self._places.get(label, -1) if isinstance(label, Hashable) else -1
+
     def index(self, label: Hashable) -> int:
         """The place of a vertex in `labels`."""
-        labels = self.labels
-        if isinstance(labels, range | IntegerLabels):
-            place = place_among_integers(labels, label)
-        else:
-            place = self._places.get(label, -1) if isinstance(label, Hashable) else -1
+        labels, place = self.labels, self.find(label)
         if place >= 0:
             return place
         examples = ", ".join(f"{name!r:.40}" for name in labels[:3]) + ", ..." * (len(labels) > 3)

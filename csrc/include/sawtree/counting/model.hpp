@@ -23,12 +23,12 @@ class Model {
   public:
     // One activity for each vertex.
     static Model hard_core(std::span<const Edge> edges, std::span<const double> activities,
-                           std::span<const double> pinned = {});
+                           std::span<const double> pinned = {}, const Control& control = {});
 
     // One activity for each edge.
     static Model monomer_dimer(std::size_t vertices, std::span<const Edge> edges,
                                std::span<const double> activities,
-                               std::span<const double> pinned = {});
+                               std::span<const double> pinned = {}, const Control& control = {});
 
     // Without the edges that a zero activity makes irrelevant.
     const Graph& graph() const;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "sawtree/support/job.hpp"
 #include "sawtree/support/large_vector.hpp"
 
 namespace sawtree {
@@ -23,7 +24,7 @@ class Graph {
   public:
     // Takes the edges for whose index `keep` is true, or all if it is empty. Throws
     // `std::invalid_argument` for a loop, a repeated edge or a vertex out of range.
-    Graph(std::size_t vertices, std::span<const Edge> edges,
+    Graph(std::size_t vertices, std::span<const Edge> edges, const Control& control = {},
           const std::function<bool(std::size_t)>& keep = {});
 
     std::size_t vertices() const { return starts_.size() - 1; }
