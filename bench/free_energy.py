@@ -5,9 +5,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import command_line, compare, program, python
+from harness import THREADS, command_line, compare, program, python
 
-THREADS = 2
 AXES = {"square": 2, "triangular": 2, "honeycomb": 2, "cubic": 3, "z4": 4, "z5": 5, "z6": 6}
 
 # (lattice, model, value, its uncertainty, tolerances, long tolerances). The values are from OEIS

@@ -1,7 +1,5 @@
 """The steps of a simulator, one marginal or one change, on cubic graphs from a fresh seed."""
 
-import os
-import secrets
 import sys
 import tempfile
 from pathlib import Path
@@ -80,12 +78,10 @@ def steps(path: Path, model: str) -> None:
 
 
 def run(full: bool) -> None:
-    seed = int(os.environ.get("SEED", secrets.randbelow(10**6)))
-    print(f"SEED={seed}")
     with tempfile.TemporaryDirectory() as directory:
         path = Path(directory, "graph.txt")
         for n in (10**5, 10**6) if full else (10**5,):
-            np.savetxt(path, sawtree.Graph.from_edges(large_cubic(n, seed), n).edges, "%d")
+            np.savetxt(path, sawtree.Graph.from_edges(large_cubic(n), n).edges, "%d")
             for model in MODELS:
                 print(f"cubic graph of {n:,} vertices, {model}, activity {ACTIVITY}, tol={TOL}")
                 steps(path, model)

@@ -23,7 +23,7 @@ def as_bytes(marginals):
 CALLS = {
     "trees": lambda **options: CUBIC.log_partition(8e-4, **options),
     "depth": lambda **options: CUBIC.log_partition(depth=20, **options),
-    "windows of a component": lambda **options: MIXED.log_partition(1e-3, **options),
+    "windows of a component": lambda **options: MIXED.log_partition(2e-4, **options),
     "marginals": lambda **options: as_bytes(MATCHINGS.marginals(1e-6, **options)),
     "stepwise samples": lambda **options: MATCHINGS.sample(21, seed=1, **options).tobytes(),
     "exact samples": lambda **options: (
