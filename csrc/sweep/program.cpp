@@ -14,9 +14,6 @@ constexpr double kLongRow = 1024;
 
 constexpr std::size_t kShortestUsefulRun = 4;
 
-// Some tens of microseconds.
-constexpr std::size_t kProductsPerTask = 1 << 16;
-
 // The products of one term, as the paths through an automaton that reads a variable at each level.
 class TermAutomaton {
   public:
@@ -120,7 +117,8 @@ Pattern make_pattern(const std::vector<TermAutomaton::Path>& paths) {
 
 }  // namespace
 
-Program::Program(Job& job, const Shape& shape) {
+Program::Program(Job& job, const Shape& shape, std::size_t products_per_task)
+    : products_per_task_(products_per_task) {
     StateCounter count(job, shape);
     const double row = std::clamp(2 * std::sqrt(count(shape.all)), kShortRow, kLongRow);
     Variables last = shape.all;
@@ -157,7 +155,7 @@ Schedule Program::schedule(std::vector<RowProduct> products,
     if (!std::ranges::is_sorted(products, {}, row)) std::ranges::stable_sort(products, {}, row);
     std::vector<std::size_t> starts{0};
     for (std::size_t i = 0, in_task = 0; i < products.size(); ++i) {
-        if (in_task >= kProductsPerTask && products[i].*row != products[i - 1].*row) {
+        if (in_task >= products_per_task_ && products[i].*row != products[i - 1].*row) {
             starts.push_back(i);
             in_task = 0;
         }

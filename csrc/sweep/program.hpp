@@ -49,7 +49,7 @@ struct Schedule {
 
 class Program {
   public:
-    Program(Job& job, const Shape& shape);
+    Program(Job& job, const Shape& shape, std::size_t products_per_task);
 
     const Pattern& pattern(const RowProduct& product) const { return patterns_[product.pattern]; }
     const Schedule& by_result() const { return by_result_; }
@@ -60,6 +60,7 @@ class Program {
   private:
     Schedule schedule(std::vector<RowProduct> products, std::uint64_t RowProduct::* row) const;
 
+    std::size_t products_per_task_;
     std::vector<Pattern> patterns_;
     Schedule by_result_;
     Schedule by_a_;

@@ -234,6 +234,7 @@ bool Sweep::sample(std::span<const double> activities, std::uint64_t seed, std::
 
 std::optional<std::vector<std::uint64_t>> Sweep::integer(std::span<const double> activities,
                                                          std::size_t shift) {
+    context_->products_per_task = shift == 0 ? 1 << 14 : 1 << 7;
     Sweeper<IntegerStep> sweeper(*context_, activities, shift);
     const Table<Limb>* last = sweeper.forwards();
     if (!last) return std::nullopt;

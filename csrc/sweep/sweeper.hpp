@@ -24,7 +24,8 @@ class SweepContext {
     std::shared_ptr<Program> program(std::size_t step) {
         auto& kept = programs_[plan.steps[step].shape];
         if (kept) return kept;
-        const auto made = std::make_shared<Program>(meter.job(), plan.shape_of(step).shape);
+        const auto made =
+            std::make_shared<Program>(meter.job(), plan.shape_of(step).shape, products_per_task);
         if (kept_bytes_ + made->bytes() <= kMostKeptBytes)
             kept = made, kept_bytes_ += made->bytes();
         return made;
@@ -48,6 +49,7 @@ class SweepContext {
     const Plan& plan;
     Meter& meter;
     BlockPool pool;
+    std::size_t products_per_task = 1 << 16;  // some tens of microseconds, in doubles
 
   private:
     static constexpr std::size_t kMostKeptBytes = 1 << 25;
