@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstring>
 
 #include "sweep/plan.hpp"
 #include "sweep/program.hpp"
@@ -14,7 +15,7 @@ namespace sawtree {
 
 using Limb = std::uint64_t;
 
-inline constexpr double kWorkPerLimb = 0.25;
+inline constexpr double kWorkPerLimb = 0.18;
 
 class IntegerStep {
   public:
@@ -84,8 +85,27 @@ class IntegerStep {
 
   private:
     static constexpr std::size_t kLongNumber = 4096;
+    static constexpr std::size_t kBlock = 4;
 
     static std::size_t limbs_for(std::int64_t bits) { return (bits + 63) / 64; }
+
+    // Adds all limbs at once, in vector instructions. It declines if a carry could pass through
+    // one.
+    static bool add_block(Limb* __restrict to, const Limb* from, Limb& carry) {
+        using Limbs [[gnu::vector_size(kBlock * sizeof(Limb))]] = Limb;
+        Limbs sums, terms;
+        std::memcpy(&sums, to, sizeof sums);
+        std::memcpy(&terms, from, sizeof terms);
+        sums += terms;
+        const auto full = sums == ~Limb{0};
+        if (full[0] | full[1] | full[2] | full[3]) return false;
+        const auto carries = sums < terms;  // -1 where there is one
+        sums +=
+            Limbs{carry, 0, 0, 0} - Limbs{0, Limb(carries[0]), Limb(carries[1]), Limb(carries[2])};
+        carry = Limb(-carries[3]);
+        std::memcpy(to, &sums, sizeof sums);
+        return true;
+    }
 
     // The carry goes on for as long as there is one.
     static void add_multiple(Limb* __restrict to, const Limb* from, Limb factor,
@@ -93,17 +113,11 @@ class IntegerStep {
         __extension__ using TwoLimbs = unsigned __int128;
         Limb carry = 0;
         std::size_t i = 0;
-        if (factor == 1) {
-            for (; i < count; ++i) {
-                const Limb sum = to[i] + from[i];
-                to[i] = sum + carry;
-                carry = (sum < from[i]) | (to[i] < sum);
-            }
-        } else {
-            for (; i < count; ++i) {
-                const TwoLimbs sum = TwoLimbs{from[i]} * factor + to[i] + carry;
-                to[i] = Limb(sum), carry = Limb(sum >> 64);
-            }
+        for (; factor == 1 && i + kBlock <= count && add_block(to + i, from + i, carry);)
+            i += kBlock;
+        for (; i < count; ++i) {
+            const TwoLimbs sum = TwoLimbs{from[i]} * factor + to[i] + carry;
+            to[i] = Limb(sum), carry = Limb(sum >> 64);
         }
         for (; carry != 0; ++i) carry = (to[i] += carry) < carry;
     }
