@@ -1,5 +1,6 @@
 """Samples through each sampler. The result is the mean number of vertices or edges in one."""
 
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -21,6 +22,10 @@ def run(full: bool) -> None:
                 for label, threads in (("Python, one thread", 1), ("Python", THREADS)):
                     call = f"model.sample({size}, seed={SEED}, threads={threads}).sum() / {size}"
                     show(label, python(call, load(path, model)))
-                options = ("--model", model, "--size", size, "--seed", SEED)
-                row = process(sys.executable, "-m", "sawtree", "sample", path, *options)
-                show("command line", row, f"{len(row.result.splitlines()):,} rows")
+                # The rows are counted in a pipe, since holding them would inflate later peaks.
+                command = [sys.executable, "-m", "sawtree", "sample", path, "--model", model]
+                command += ["--size", size, "--seed", SEED]
+                row = process("sh", "-c", f"{shlex.join(map(str, command))} | wc -l")
+                if int(row.result) != size:
+                    sys.exit(f"expected {size} rows, not {row.result}")
+                show("command line", row, "")

@@ -57,8 +57,12 @@ double Planner::forecast(std::span<const TermSummary> terms, double tolerance) c
         }
     }
     if (!summed_) return work;
-    return settled < tolerance ? work * std::pow(width / (tolerance - settled), exponent)
-                               : INFINITY;
+    if (settled >= tolerance) return INFINITY;
+
+    // A near miss needs the smallest step for only some of the terms.
+    const double excess = width / (tolerance - settled);
+    const double share = (1 - 1 / excess) / (1 - std::pow(kSmallestGrowth, -1 / exponent));
+    return work * (share < 1 ? kSmallestGrowth * std::max(share, 0.0) : std::pow(excess, exponent));
 }
 
 bool Planner::is_open(const TermSummary& term, double tolerance) const {

@@ -5,16 +5,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A rival may spend this share of the favourite's total. If its own total is forecast to be over so
-// many times as much, it gets less in proportion, down to a twentieth: early forecasts are far off.
-constexpr double kShareOfTotal = 0.15;
-constexpr double kCloseRival = 10;
-
 // A rival's round is at most this many times all its earlier ones.
 constexpr double kRivalGrowth = 4;
-
-// Rounds tend to cost more than forecast, while a sweep does not.
-constexpr double kCaution = 1.5;
 
 // An exact answer is worth a few milliseconds more than a quicker one. A lone marginal may be one
 // of millions, and gets less.
@@ -28,6 +20,20 @@ constexpr double kGrace = 1e7;
 
 // If the tolerance is out of reach, methods are compared at this fraction of the present width.
 constexpr double kNextWidth = 1.0 / 16;
+
+// What a method tends to cost, over its forecast.
+double caution(Method method) {
+    return method == Method::kSaw ? 2 : method == Method::kWindow ? 1.4 : 1;
+}
+
+// The share of the favourite's total that a rival may spend. `closeness` is that total over the
+// rival's own forecast, and 0 while that is unknown. A far rival gets little, though not nothing:
+// early forecasts are far off. A close sweep gets more, since its search can only lower its cost.
+double share_of_rival(bool has_rounds, double closeness) {
+    constexpr double kShare = 0.15;
+    if (!has_rounds) return closeness > 0.25 ? 2.5 * kShare : kShare;
+    return closeness == 0 ? kShare : kShare * std::clamp(10 * closeness, 0.05, 1.0);
+}
 
 double seconds_between(Deadline from, Deadline to) {
     return std::chrono::duration<double>(to - from).count();
@@ -79,7 +85,7 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
     for (Entry& entry : entries_) {
         const bool rounds = entry.contender->has_rounds();
         entry.forecast = entry.entered ? entry.contender->forecast(aim) : INFINITY;
-        const double total = entry.spent + entry.forecast * (rounds ? kCaution : 1) - lead(entry);
+        const double total = entry.spent + entry.forecast * caution(entry.method) - lead(entry);
         if (total < least_total && (rounds || entry.forecast <= affordable))
             least_total = total, favourite = &entry;
     }
@@ -91,11 +97,8 @@ Race::Choice Race::choose(double tolerance, double aim, double affordable, doubl
         const bool rounds = entry.contender->has_rounds(), is_rival = &entry != favourite && !alone;
         double left = rounds || alone ? INFINITY : affordable;
         if (is_rival && favourite) {
-            const bool is_known = rounds && std::isfinite(entry.forecast);
-            const double closeness =
-                is_known ? std::clamp(kCloseRival * least_total / entry.forecast, 0.05, 1.0) : 1;
-            left = std::min(left, closeness * kShareOfTotal * std::max(least_total, 0.0) +
-                                      lead(entry) - entry.spent);
+            const double share = share_of_rival(rounds, least_total / entry.forecast);
+            left = std::min(left, share * std::max(least_total, 0.0) + lead(entry) - entry.spent);
         }
         const double best_other =
             is_rival ? std::min(affordable, least_total + lead(entry)) : affordable;

@@ -26,6 +26,10 @@ constexpr double kNegligible = 1e-100;
 constexpr std::uint32_t kFirstBoundary = 10, kBoundaryStep = 4, kLastBoundary = 22;
 constexpr double kFirstSweepWork = 100, kSweepGrowth = 6, kShareForSweep = 0.2;
 
+// After such a new start the first rounds forecast far too little. Until one of them is a good part
+// of it, this share of the old forecast stands.
+constexpr double kLeastLeftBySweep = 0.5;
+
 // The first roots cost nearly everything, so keeping more than this share of them gains nothing.
 constexpr double kMostRootsKept = 0.08;
 
@@ -53,7 +57,7 @@ TreeContender::TreeContender(Findings& findings, bool may_sweep)
 
 double TreeContender::forecast(double tolerance) const {
     if (!started_ || exhausted_) return INFINITY;
-    return std::max(planner_.forecast(terms_, tolerance), 2 * overrun_work_);
+    return std::max({planner_.forecast(terms_, tolerance), 2 * overrun_work_, least_forecast_});
 }
 
 double TreeContender::next_step(double tolerance, double) const {
@@ -158,6 +162,7 @@ double TreeContender::sweep_more(const Turn& turn) {
 
     if (boundary < kLastBoundary && rest.deleted_count() > 0)
         next_sweep_ = kSweepGrowth * rest.spent();
+    least_forecast_ = kLeastLeftBySweep * forecast(turn.tolerance);
     boundary_ = boundary, rest_ = *found, lookahead_ = false;
     overruns_ = 0, overrun_work_ = 0;
     query_.roots = rest.deleted(turn.job);
@@ -269,6 +274,7 @@ double TreeContender::advance(const Turn& turn) {
     if (typical) planner_.learn();
     publish();
     overruns_ = 0, overrun_work_ = 0;
+    if (work > least_forecast_ / 100) least_forecast_ = 0;
     return work;
 }
 

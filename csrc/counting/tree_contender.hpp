@@ -53,6 +53,7 @@ class TreeContender final : public Contender {
     // The roots are those without which a sweep has this boundary; or with 0, all.
     std::uint32_t boundary_ = 0;
     Interval rest_{0, 0};
+    double least_forecast_ = 0;
     std::uint32_t next_boundary_;
     double next_sweep_;  // its estimated work
 
