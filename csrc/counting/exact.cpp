@@ -33,7 +33,7 @@ Natural evaluate(Job& job, const Model& model, const Plan& plan, std::size_t shi
 
 Natural count_configurations(const Model& model, const Control& control) {
     Job job(control);
-    return evaluate(job, model, plan_for(job, model, 2 + limbs_of(model), 0), 0, 1);
+    return evaluate(job, model, plan_for(job, model, 5 + limbs_of(model), 0), 0, 1);
 }
 
 // No coefficient is above their sum, so at an activity above that they do not run into each other.

@@ -50,6 +50,10 @@ class IntegerStep {
     void add(unsigned term, const Pattern& pattern, Limb* out, const Limb* a, const Limb* b) const {
         if (activities_[term] == 0) return;
         const std::size_t shift = term == 0 ? 0 : shift_;
+        if (shift_ == 0 && a_limbs_ == 1 && b_limbs_ == 1 && width_ <= 2) {
+            return width_ == 1 ? add_words<Limb>(pattern, out, a, b)
+                               : add_words<TwoLimbs>(pattern, out, a, b);
+        }
         for (const Run run : pattern.runs) {
             for (std::size_t j = 0; j < b_limbs_; ++j) {
                 const Limb factor = b[run.b * b_width_ + j];
@@ -84,10 +88,33 @@ class IntegerStep {
     }
 
   private:
+    __extension__ using TwoLimbs = unsigned __int128;
+
     static constexpr std::size_t kLongNumber = 4096;
     static constexpr std::size_t kBlock = 4;
 
     static std::size_t limbs_for(std::int64_t bits) { return (bits + 63) / 64; }
+
+    // For operands of one limb, which is all that most graphs of a hundred vertices need.
+    template <class Sum>
+    void add_words(const Pattern& pattern, Limb* __restrict out, const Limb* a,
+                   const Limb* b) const {
+        constexpr std::size_t kWidth = sizeof(Sum) / sizeof(Limb);
+        const std::size_t a_width = a_width_, b_width = b_width_;
+        const auto add_one = [&](std::size_t to, std::size_t from, Limb factor) {
+            Sum sum = Sum{a[from * a_width]} * factor + out[to * kWidth];
+            out[to * kWidth] = Limb(sum);
+            if constexpr (kWidth == 2) out[to * kWidth + 1] += Limb(sum >> 64);
+        };
+        if (!pattern.has_long_runs()) {
+            for (const Run run : pattern.runs) add_one(run.out, run.a, b[run.b * b_width]);
+            return;
+        }
+        for (const Run run : pattern.runs) {
+            const Limb factor = b[run.b * b_width];
+            for (std::size_t i = 0; i < run.length; ++i) add_one(run.out + i, run.a + i, factor);
+        }
+    }
 
     // Adds all limbs at once, in vector instructions. It declines if a carry could pass through
     // one.
@@ -110,7 +137,6 @@ class IntegerStep {
     // The carry goes on for as long as there is one.
     static void add_multiple(Limb* __restrict to, const Limb* from, Limb factor,
                              std::size_t count) {
-        __extension__ using TwoLimbs = unsigned __int128;
         Limb carry = 0;
         std::size_t i = 0;
         for (; factor == 1 && i + kBlock <= count && add_block(to + i, from + i, carry);)
