@@ -75,8 +75,7 @@ struct Refinement::State {
             for (std::uint32_t i = 0; i < all.roots.size(); ++i)
                 roots[part_of[all.roots[i]]].push_back(i);
         }
-        Control listening;
-        listening.monitor = [&](const Progress&) { return job.checkpoint(), true; };
+        const Control listening = job.inner_control(1);
         std::vector<Part> made;
         SubmodelMaker submodel(all.model);
         for (std::size_t part = 0; part < vertices.size(); ++part) {

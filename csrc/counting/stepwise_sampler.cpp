@@ -279,13 +279,10 @@ void sample_stepwise(const Model& model, std::uint64_t seed, std::uint64_t first
 
     const std::size_t per_task = kStepsPerTask / steps + 1, tasks = (count - 1) / per_task + 1;
     const unsigned threads = job.control().threads;
-    Control control = job.control();
-    control.threads = static_cast<unsigned>(std::max<std::size_t>(threads / tasks, 1));
-    control.monitor = [&](const Progress&) { return job.checkpoint(), true; };
+    Control control = job.inner_control(std::max<std::size_t>(threads / tasks, 1));
     control.available_memory = [&] {
         return job.control().available_memory() / std::min<std::size_t>(threads, tasks);
     };
-    control.delegate = nullptr;
     const double work = walker_work.value_or(work_of_starting_anew(graph));
     const Sampling sampling{model, seed, width, work, std::move(order), control};
 

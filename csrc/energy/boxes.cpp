@@ -29,7 +29,7 @@ Enclosure of_box(Job& job, const Problem& problem, int width) {
     auto box = Refinement::log_partition(Model::monomer_dimer(width * length, edges, activities),
                                          Method::kExact);
     try {
-        box.narrow({}, control_within(job, job.control().threads));
+        box.narrow({}, job.inner_control(job.control().threads));
     } catch (const TooWide& refusal) {
         throw OutOfMemory(static_cast<std::size_t>(std::min(refusal.forecast.bytes, 1e18)));
     }

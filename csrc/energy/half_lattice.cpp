@@ -75,7 +75,7 @@ Interval bracket(Job& job, const Problem& problem, std::size_t sites, double wor
     job.parallel_for(2, 1, [&](std::size_t peeled, unsigned) {
         auto origin =
             Refinement::marginals(ball.model(peeled, problem.activity), {0}, false, Method::kSaw);
-        origin.narrow(goal, control_within(job, 1));
+        origin.narrow(goal, job.inner_control(1));
         occupied[peeled] = origin.probabilities(0)[0];
     });
     const Enclosure p = Interval{std::min(occupied[0].lower, occupied[1].lower),

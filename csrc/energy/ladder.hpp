@@ -38,12 +38,6 @@ struct Ladder {
     std::vector<Rung> rungs;  // none if the method does not apply
 };
 
-// For a call to the library from within a job. It stops when the job does.
-inline Control control_within(Job& job, unsigned threads) {
-    const auto monitor = [&job](const Progress&) { return job.checkpoint(), true; };
-    return {threads, monitor, job.control().cpu_extensions, job.control().available_memory};
-}
-
 // Bounds that hold on every lattice of this degree, and cost nothing.
 Interval formulas(const Problem& problem);
 

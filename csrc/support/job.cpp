@@ -18,6 +18,11 @@ Job::Job(Control control) : control_(std::move(control)) {
     if (control_.threads == 0) throw std::invalid_argument("threads must be at least 1");
 }
 
+Control Job::inner_control(unsigned threads) {
+    const auto monitor = [this](const Progress&) { return checkpoint(), true; };
+    return {threads, monitor, control_.cpu_extensions, control_.available_memory};
+}
+
 void Job::begin_stage(const char* name, double until) {
     stage_ = name;
     stage_begin_ = stage_end_;

@@ -52,6 +52,10 @@ class Job {
 
     const Control& control() const { return control_; }
 
+    // For a call to the library from within this job. It stops when the job does, and delegates
+    // nothing.
+    Control inner_control(unsigned threads);
+
     // Begins a stage that ends when the fraction `until` of the call is done.
     void begin_stage(const char* name, double until);
 
